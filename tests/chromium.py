@@ -1,0 +1,16 @@
+"""Starting the browser that tests and benchmarks drive."""
+
+import os
+import shutil
+
+NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+
+
+def installed_browser():
+    """Return the path in QGAME_BROWSER or a Chromium on PATH; None means Playwright's own."""
+    return os.environ.get("QGAME_BROWSER") or next(filter(None, map(shutil.which, NAMES)), None)
+
+
+def launch(playwright):
+    return playwright.chromium.launch(executable_path=installed_browser(), args=QUIET)
