@@ -1,0 +1,1 @@
+"""An instructor's tools, working on an ordinary nbgrader course folder."""
