@@ -1,0 +1,1 @@
+"""Checks for the exercises: seeded cases, known mistakes, and feedback that explains a failure."""

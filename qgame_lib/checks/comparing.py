@@ -1,0 +1,182 @@
+"""Ways to compare a student's result with the expected one, by meaning and not by type.
+
+Each takes `(yours, expected)` and returns whether they agree. It raises `WrongForm` when `yours`
+is not even the right kind of thing.
+"""
+
+from collections.abc import Callable, Iterable, Mapping, Set
+from numbers import Number
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+TOLERANCE = 1e-7
+
+
+class WrongForm(Exception):
+    """A result has the wrong type or shape, or holds NaN. The text says which."""
+
+
+def is_qiskit(value: object, name: str) -> bool:
+    """Say whether a value belongs to the Qiskit class of this name, without importing Qiskit."""
+    return any(
+        kind.__name__ == name and kind.__module__.startswith("qiskit")
+        for kind in type(value).__mro__
+    )
+
+
+def as_numbers(value: Any) -> NDArray[np.complex128]:
+    """Read a number, nested sequences, an array or a Qiskit state or operator as an array."""
+    try:
+        array = np.asarray(value)
+        if array.dtype.kind == "O" and all(isinstance(each, Number) for each in array.flat):
+            array = array.astype(complex)
+    except (TypeError, ValueError):
+        raise WrongForm("Your result is not a regular array: its parts differ in size.") from None
+    if array.dtype.kind not in "biufc":
+        raise WrongForm(f"Your result should be made of numbers, but it is {_kind(value)}.")
+    if not np.isfinite(array).all():
+        raise WrongForm(
+            "Your result holds NaN or infinity. Look for a division by zero, or the root or "
+            "logarithm of a negative number."
+        )
+    return array.astype(complex)
+
+
+def same_numbers(yours: Any, expected: Any, tolerance: float = TOLERANCE) -> bool:
+    """Compare numbers or arrays entry by entry."""
+    mine, right = _same_shape(as_numbers(yours), as_numbers(expected))
+    return bool((abs(mine - right) <= tolerance + 1e-9 * abs(right)).all())
+
+
+def same_state(yours: Any, expected: Any) -> bool:
+    """Compare statevectors up to a global phase. A circuit stands for the state it prepares."""
+    return _same_up_to_phase(_as_state(yours), _as_state(expected))
+
+
+def same_density_matrix(yours: Any, expected: Any) -> bool:
+    """Compare density matrices. A Qiskit `Statevector` stands for its own."""
+    if is_qiskit(yours, "Statevector"):
+        yours = np.outer(yours.data, yours.data.conj())
+    return same_numbers(yours, expected)
+
+
+def same_gate(yours: Any, expected: Any) -> bool:
+    """Compare matrices, Qiskit gates or circuits with no measurement, up to a global phase."""
+    return _same_up_to_phase(_as_matrix(yours), _as_matrix(expected))
+
+
+def same_sequence(yours: Any, expected: Any, tolerance: float = TOLERANCE) -> bool:
+    """Compare item by item, in order. A set has no order, so it is read in ascending order."""
+    mine, right = _as_list(yours), _as_list(expected)
+    return len(mine) == len(right) and all(
+        same_value(a, b, tolerance) for a, b in zip(mine, right, strict=True)
+    )
+
+
+def same_items(yours: Any, expected: Any, tolerance: float = TOLERANCE) -> bool:
+    """Compare collections in any order. An item that is there twice counts twice."""
+    left, right = _as_list(yours), _as_list(expected)
+    if len(left) != len(right):
+        return False
+    for item in right:
+        found = next((i for i, each in enumerate(left) if same_value(each, item, tolerance)), None)
+        if found is None:
+            return False
+        del left[found]
+    return True
+
+
+def same_value(yours: Any, expected: Any, tolerance: float = TOLERANCE) -> bool:
+    """Compare in the way that suits the expected value: numbers, sequence, set, dict or circuit."""
+    if expected is None or yours is None:
+        return yours is expected
+    if isinstance(expected, str):
+        # A move and its text mean the same.
+        return str(yours) == expected
+    if type(yours) is int and type(expected) is int:
+        return abs(yours - expected) <= tolerance
+    if isinstance(expected, Number | np.ndarray | np.generic):
+        return same_numbers(yours, expected, tolerance)
+    if isinstance(expected, Mapping):
+        if not isinstance(yours, Mapping):
+            raise WrongForm(f"Your result should be a dict, but it is {_kind(yours)}.")
+        return set(yours) == set(expected) and all(
+            same_value(yours[key], expected[key], tolerance) for key in expected
+        )
+    if isinstance(expected, Set):
+        return same_items(yours, expected, tolerance)
+    if isinstance(expected, list | tuple) and not isinstance(yours, str):
+        return same_sequence(yours, expected, tolerance)
+    if is_qiskit(expected, "QuantumCircuit"):
+        from qgame_lib.checks.circuits import same_effect
+
+        return same_effect(yours, expected)
+    if is_qiskit(expected, "Statevector"):
+        return same_state(yours, expected)
+    if hasattr(expected, "__array__"):
+        return same_numbers(yours, expected, tolerance)
+    return yours == str(expected) if isinstance(yours, str) else bool(yours == expected)
+
+
+def within(tolerance: float) -> Callable[[Any, Any], bool]:
+    """Return `same_value` with another tolerance, for results that are sampled or very small."""
+    return lambda yours, expected: same_value(yours, expected, tolerance)
+
+
+def _kind(value: object) -> str:
+    return "None" if value is None else f"of type {type(value).__name__}"
+
+
+def _as_list(value: Any) -> list[Any]:
+    if isinstance(value, Set):
+        try:
+            return sorted(value)
+        except TypeError:
+            return list(value)
+    if hasattr(value, "__array__"):
+        value = np.asarray(value).tolist()
+    if isinstance(value, str | Mapping) or not isinstance(value, Iterable):
+        raise WrongForm(
+            f"A collection, such as a list or a set, is expected where yours is {_kind(value)}."
+        )
+    items = list(value)
+    if any(isinstance(item, float) and item != item for item in items):
+        as_numbers(np.nan)
+    return items
+
+
+def _as_state(value: Any) -> NDArray[np.complex128]:
+    if is_qiskit(value, "QuantumCircuit"):
+        return _as_matrix(value)[:, 0]
+    state = as_numbers(value)
+    return state[:, 0] if state.ndim == 2 and state.shape[1] == 1 else state
+
+
+def _as_matrix(value: Any) -> NDArray[np.complex128]:
+    if is_qiskit(value, "QuantumCircuit") or is_qiskit(value, "Instruction"):
+        from qiskit.exceptions import QiskitError
+        from qiskit.quantum_info import Operator
+
+        try:
+            value = Operator(value)
+        except QiskitError:
+            raise WrongForm("Your circuit should hold only gates, with no measurement.") from None
+    return as_numbers(value)
+
+
+def _same_shape(
+    yours: NDArray[np.complex128], expected: NDArray[np.complex128]
+) -> tuple[NDArray[np.complex128], NDArray[np.complex128]]:
+    def shape(array: NDArray[np.complex128]) -> str:
+        return f"an array of shape {array.shape}" if array.ndim else "a single number"
+
+    if yours.shape != expected.shape:
+        raise WrongForm(f"Your result has the wrong shape: {shape(yours)}, not {shape(expected)}.")
+    return yours, expected
+
+
+def _same_up_to_phase(yours: NDArray[np.complex128], expected: NDArray[np.complex128]) -> bool:
+    overlap = np.vdot(*_same_shape(yours, expected))
+    return same_numbers(yours * np.exp(1j * np.angle(overlap)), expected)

@@ -1,0 +1,184 @@
+"""Turning a failed case into feedback, with the likely cause."""
+
+import inspect
+from collections.abc import Callable, Mapping, Set
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from qgame_lib.checks.exercise import Exercise, Function, Mistake
+from qgame_lib.checks.feedback import Feedback
+from qgame_lib.checks.showing import clipped, show
+from qgame_lib.checks.trying import Case, Fault, Outcome
+from qgame_lib.checks.watching import Tracer, raising_line
+
+NOT_WRITTEN = "The function is not written yet. Replace `raise NotImplementedError` with your code."
+
+
+@dataclass(frozen=True)
+class Trial:
+    """A case, what the answer did on it, and what was wrong with that, if anything."""
+
+    case: Case
+    outcome: Outcome
+    fault: Fault | None
+
+
+def explain(function: Function, trials: list[Trial], others: Callable[[], list[Trial]]) -> Feedback:
+    """Describe the smallest failure in `trials`. `others` tries the properties not yet checked."""
+    failures = [trial for trial in trials if trial.fault]
+    shown = min(failures, key=lambda t: (not t.outcome.borrowed, _size(t.case.arguments)))
+    case, exercise = shown.case, shown.case.exercise
+    expected, yours = _results(shown)
+    line = _line(function, shown)
+    mistake = _recognise(shown, trials, others)
+    causes = [_cause(function, shown, trials, known=bool(mistake))]
+    causes += [mistake.explanation] if mistake else []
+    return Feedback(
+        name=exercise.name,
+        passed=len(trials) - len(failures),
+        total=len(trials),
+        property=f"{case.property.name}: {case.property.meaning}",
+        input=clipped(_input(function, case)),
+        expected=clipped(expected),
+        yours=clipped(yours) + (f"\nat {clipped(line)}" if line else ""),
+        likely="\n".join(filter(None, causes)),
+        read=exercise.read,
+    )
+
+
+def _recognise(
+    shown: Trial, trials: list[Trial], others: Callable[[], list[Trial]]
+) -> Mistake | None:
+    """Find the known mistake that goes wrong only where the answer does, and in the same way."""
+
+    def repeats(trial: Trial, outcome: Outcome) -> bool:
+        return trial.fault is not None and trial.case.alike(trial.outcome, outcome)
+
+    def explained(mistake: Mistake) -> int:
+        count = 0
+        for trial in everything:
+            outcome = trial.case.attempt(mistake.function)
+            if trial.case.fault(outcome):
+                if not repeats(trial, outcome):
+                    return 0
+                count += 1
+        return count
+
+    if shown.outcome.borrowed or isinstance(shown.outcome.error, NotImplementedError):
+        return None
+    mistakes = shown.case.exercise.mistakes
+    suspects = [each for each in mistakes if repeats(shown, shown.case.attempt(each.function))]
+    if not suspects:
+        return None
+    # One property's cases seldom tell the suspects apart, so all of them are consulted.
+    everything = trials + others()
+    counts = [explained(suspect) for suspect in suspects]
+    # Many slips raise the same error, so an error is put down only to a perfect match.
+    needed = sum(bool(trial.fault) for trial in everything) if shown.outcome.error else 1
+    return suspects[counts.index(max(counts))] if max(counts) >= needed else None
+
+
+def _cause(function: Function, shown: Trial, trials: list[Trial], known: bool) -> str:
+    assert shown.fault is not None
+    outcome, names = shown.outcome, _parameters(function, shown.case)
+    if outcome.borrowed:
+        return (
+            f"Your answer hands the work to {outcome.borrowed[0]}, which this problem does not "
+            "allow. Work the result out in your own code."
+        )
+    if isinstance(outcome.error, NotImplementedError):
+        return NOT_WRITTEN
+    if shown.fault.kind == "changed":
+        assert outcome.changed is not None
+        return (
+            f"Your result is right, but your function changed its argument "
+            f"`{names[outcome.changed]}`, which the caller still needs. Work on a copy."
+        )
+    if known or shown.fault.kind in ("form", "value"):
+        return shown.fault.sentence
+    if shown.fault.kind == "none":
+        if any(t.fault is None and t.outcome.result is None for t in trials):
+            return ""  # None is a real answer in this exercise.
+        return "Your function returned None. Does every path through it end in a `return`?"
+    if isinstance(outcome.error, TypeError) and not raising_line(outcome.error):
+        return f"The check calls {shown.case.exercise.name}({', '.join(names)}). Does yours fit?"
+    if isinstance(outcome.error, NameError):
+        return "A name is not defined. Check its spelling, and run the cells above this one."
+    return "Your function stopped with an error. Call it on this input to look closer."
+
+
+def _line(function: Function, shown: Trial) -> str:
+    assert shown.fault is not None
+    if shown.outcome.borrowed:
+        return shown.outcome.borrowed[1]
+    if shown.outcome.error is not None:
+        return raising_line(shown.outcome.error)
+    if shown.fault.kind == "value":
+        return ""
+    arguments = shown.case.fresh_arguments()
+    tracer = Tracer(arguments)
+    with tracer:
+        shown.case.attempt(function, arguments=arguments)
+    return tracer.changed if shown.fault.kind == "changed" else tracer.returned
+
+
+def _parameters(function: Function, case: Case) -> list[str]:
+    exercise, names = case.exercise, []
+    with suppress(TypeError, ValueError):
+        signature = inspect.signature(exercise.run or exercise.reference or function)
+        names = [p.name for p in signature.parameters.values() if p.kind < p.VAR_POSITIONAL]
+    names = names[1:] if exercise.run else names
+    return [names[i] if i < len(names) else f"argument {i + 1}" for i in range(len(case.arguments))]
+
+
+def _input(function: Function, case: Case) -> str:
+    if case.exercise.show_input:
+        return case.exercise.show_input(*case.fresh_arguments())
+    parts = [
+        f"{name}=" + show(value).replace("\n", "\n" + " " * (len(name) + 1))
+        for name, value in zip(_parameters(function, case), case.arguments, strict=True)
+    ]
+    line = ", ".join(parts)
+    return (line if len(line) <= 80 and "\n" not in line else "\n".join(parts)) or "no arguments"
+
+
+def _results(shown: Trial) -> tuple[str, str]:
+    """Return the expected and the actual outcome, in enough detail to tell them apart."""
+    assert shown.fault is not None
+    case, exercise = shown.case, shown.case.exercise
+    if case.expected is not None and case.expected.error is not None:
+        assert exercise.refuses is not None
+        return f"raises {exercise.refuses.__name__}", _outcome(exercise, shown.outcome, 0)
+    if case.expected is None:
+        return f"a result for which {case.property.meaning}", _outcome(exercise, shown.outcome, 0)
+    plain = shown.fault.kind in ("form", "none")
+    for detail in range(plain, 3):
+        expected, yours = (_outcome(exercise, o, detail) for o in (case.expected, shown.outcome))
+        if expected != yours or shown.fault.kind != "value":
+            break
+    return ("for example, " if case.judge else "") + expected, yours
+
+
+def _outcome(exercise: Exercise, outcome: Outcome, detail: int) -> str:
+    if outcome.error is not None:
+        with suppress(Exception):
+            return f"{type(outcome.error).__name__}: {outcome.error}".removesuffix(": ")
+        return type(outcome.error).__name__
+    # A student's result can be anything, so no way of showing it is sure to work.
+    if detail == 0 and exercise.show_result:
+        with suppress(Exception):
+            return exercise.show_result(outcome.result)
+    with suppress(Exception):
+        return show(outcome.result, digits=12 if detail == 2 else 4)
+    return f"something of type {type(outcome.result).__name__}"
+
+
+def _size(value: Any) -> int:
+    if isinstance(value, np.ndarray):
+        return value.size
+    if isinstance(value, list | tuple | Set | Mapping):
+        return 1 + sum(map(_size, value))
+    return 1

@@ -1,0 +1,4 @@
+"""The assignments' problems: one module for each topic, with a list `EXERCISES`.
+
+The book's pages leave this folder out, so only the catalogue may import it.
+"""

@@ -1,0 +1,1 @@
+"""The chapters' practice exercises: one module for each chapter, with a list `EXERCISES`."""
