@@ -1,0 +1,44 @@
+"""A course's own settings, kept in `.qgame/course.json`."""
+
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from qgame_lib.course import stored
+from qgame_lib.errors import CommandError
+
+VERSION = 1
+# Where `qgame book` serves the book, on the machine of whoever follows the link.
+LOCAL_BOOK = "http://127.0.0.1:8000/"
+
+
+@dataclass(frozen=True)
+class Settings:
+    book_url: str = LOCAL_BOOK
+
+    @classmethod
+    def load(cls, root: Path) -> "Settings":
+        return stored.load(root / ".qgame" / "course.json", VERSION, cls)
+
+    def save(self, root: Path) -> None:
+        stored.save(root / ".qgame" / "course.json", VERSION, asdict(self))
+
+    def link(self, section: str) -> str:
+        """Return the address of a section, named as in a check's `Read` line."""
+        return f"{self.book_url}book/{section}"
+
+
+def book_address(place: str) -> str:
+    """Return the address of the site's top folder, given its URL or the folder of a build."""
+    url = urlsplit(place)
+    if (url.scheme in ("http", "https") and url.netloc) or url.scheme == "file":
+        # People paste the address of the page that they have open.
+        page = url.path.endswith(".html")
+        path = url.path.rpartition("/")[0].removesuffix("/book") if page else url.path
+        return f"{url.scheme}://{url.netloc}{path.rstrip('/')}/"
+    if Path(place, "index.html").is_file():
+        return Path(place).resolve().as_uri() + "/"
+    raise CommandError(
+        f"{place!r} is neither a web address that starts with http:// or https:// nor a folder "
+        "made by `qgame book --build`."
+    )
