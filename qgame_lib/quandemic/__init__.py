@@ -1,0 +1,1 @@
+"""Quandemic, the game published at github.com/nature-cyj/Quandemic."""

@@ -1,0 +1,99 @@
+"""Statevectors: making them, applying gates to them, and reading single qubits off them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from qgame_lib.quantum.gates import GATES, Matrix
+
+State = NDArray[np.complex128]
+Probabilities = NDArray[np.float64]
+
+
+def zero_state(qubits: int) -> State:
+    """Return the state in which every qubit is 0."""
+    state = np.zeros(2**qubits, dtype=complex)
+    state[0] = 1
+    return state
+
+
+def qubit_count(state: State) -> int:
+    """Return how many qubits `state` describes."""
+    return len(state).bit_length() - 1
+
+
+def bits(index: int, qubits: int) -> list[int]:
+    """Return each qubit's value in a basis state, qubit 0 first.
+
+    >>> bits(6, 3)
+    [0, 1, 1]
+    """
+    return [(index >> qubit) & 1 for qubit in range(qubits)]
+
+
+def ket(index: int, qubits: int) -> str:
+    """Return a basis state's label, with qubit 0 on the right.
+
+    >>> ket(6, 3)
+    '|110⟩'
+    """
+    return f"|{index:0{qubits}b}⟩"
+
+
+def split_on(state: State, qubit: int) -> State:
+    """Return a view of `state` with three axes: the higher qubits, `qubit`, the lower qubits."""
+    return state.reshape(-1, 2, 2**qubit)
+
+
+def apply_matrix(state: State, matrix: Matrix, qubit: int) -> State:
+    """Return `state` after a 2×2 `matrix` acts on one qubit."""
+    pairs = split_on(state, qubit)
+    return (pairs[:, :1] * matrix[:, :1] + pairs[:, 1:] * matrix[:, 1:]).reshape(-1)
+
+
+def apply_controlled_x(state: State, controls: Sequence[int], target: int) -> State:
+    """Return `state` with `target` flipped wherever all the `controls` are 1."""
+    qubits = qubit_count(state)
+    before = state.reshape((2,) * qubits)  # the last axis is qubit 0
+    active = tuple(slice(1, 2) if q in controls else slice(None) for q in reversed(range(qubits)))
+    after = before.copy()
+    after[active] = np.flip(before[active], axis=qubits - 1 - target)
+    return after.reshape(-1)
+
+
+def apply_gate(state: State, name: str, qubits: Sequence[int]) -> State:
+    """Return `state` after the gate called `name`. Controls come before the target.
+
+    >>> apply_gate(apply_gate(zero_state(2), "x", [0]), "cx", [0, 1]).real.tolist()
+    [0.0, 0.0, 0.0, 1.0]
+    """
+    if name in GATES:
+        return apply_matrix(state, GATES[name], qubits[0])
+    return apply_controlled_x(state, qubits[:-1], qubits[-1])
+
+
+def marginals(state: State) -> Probabilities:
+    """Return each qubit's probability of being 1."""
+    weights = state.real**2 + state.imag**2
+    chances = np.empty(qubit_count(state))
+    for qubit in reversed(range(len(chances))):
+        # The highest qubit left is 1 in the upper half. Adding the halves forgets that qubit.
+        lower, upper = weights.reshape(2, -1)
+        chances[qubit] = upper.sum()
+        weights = lower + upper
+    return np.minimum(chances, 1.0)
+
+
+def bloch_vectors(state: State) -> NDArray[np.float64]:
+    """Return a row (x, y, z) for each qubit. An entangled qubit's is shorter than 1.
+
+    >>> bloch_vectors(apply_gate(zero_state(1), "h", [0])).round(9).tolist()
+    [[1.0, 0.0, 0.0]]
+    """
+    rows = []
+    for qubit, chance in enumerate(marginals(state)):
+        pairs = split_on(state, qubit)
+        coherence = (pairs[:, 0].conj() * pairs[:, 1]).sum()
+        rows.append((2 * coherence.real, 2 * coherence.imag, 1 - 2 * chance))
+    return np.array(rows)
