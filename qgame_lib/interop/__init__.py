@@ -1,0 +1,1 @@
+"""The games as Qiskit circuits: running them, exporting them and drawing them."""
