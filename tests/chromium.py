@@ -1,4 +1,4 @@
-"""Starting the browser that tests and benchmarks drive."""
+"""The browser that tests and benchmarks drive. Run as a module, it checks that one starts."""
 
 import os
 import shutil
@@ -14,3 +14,13 @@ def installed_browser():
 
 def launch(playwright):
     return playwright.chromium.launch(executable_path=installed_browser(), args=QUIET)
+
+
+if __name__ == "__main__":
+    from playwright.sync_api import Error, sync_playwright
+
+    with sync_playwright() as playwright:
+        try:
+            launch(playwright).close()
+        except Error as error:
+            raise SystemExit(f"No browser starts yet: {error.message.splitlines()[0]}") from None
