@@ -1,0 +1,66 @@
+"""`qgame lab`: give a reader their own notebooks, and open them in JupyterLab."""
+
+import os
+import signal
+import subprocess
+import sys
+import sysconfig
+import tempfile
+from pathlib import Path
+
+import click
+
+from qgame_lib.content import content_root
+from qgame_lib.errors import CommandError
+from qgame_lib.files import write_atomically
+
+
+@click.command("lab", context_settings={"ignore_unknown_options": True})
+@click.argument("arguments", nargs=-1, type=click.UNPROCESSED, metavar="[DIR] [JUPYTER OPTIONS]")
+@click.option("--no-open", is_flag=True, help="Copy the notebooks, and do not start JupyterLab.")
+def command(arguments: tuple[str, ...], no_open: bool) -> None:
+    """Copy the chapters and assignments to DIR, and open JupyterLab there.
+
+    DIR is qgame-notebooks by default. A file that is already there is never replaced: to start a
+    notebook afresh, rename it and run this again. Other options go to JupyterLab.
+    """
+    named = bool(arguments) and not arguments[0].startswith("-")
+    folder = Path(arguments[0] if named else "qgame-notebooks").expanduser()
+    if folder.exists() and not folder.is_dir():
+        raise CommandError(f"{folder} is a file. Name a folder for your notebooks.")
+
+    files = _notebooks()
+    new = [name for name in files if not os.path.lexists(folder / name)]
+    for name in new:
+        write_atomically(folder / name, files[name])
+    kept = len(files) - len(new)
+    click.echo(
+        f"Copied {len(new)} files to {folder}" + (f", and kept {kept} of yours." if kept else ".")
+    )
+    if not no_open:
+        _run_jupyterlab(folder.resolve(), arguments[1:] if named else arguments)
+
+
+def _notebooks() -> dict[str, bytes]:
+    from qgame_lib.course.releasing import release_stock
+    from qgame_lib.site.notebooks import reader_files
+
+    files = {f"book/{name}": data for name, data in reader_files(content_root() / "book").items()}
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        released = Path(scratch) / "assignments"
+        release_stock(released)
+        for path in filter(Path.is_file, released.rglob("*")):
+            files[path.relative_to(scratch).as_posix()] = path.read_bytes()
+    return files
+
+
+def _run_jupyterlab(folder: Path, options: tuple[str, ...]) -> None:
+    # As if this environment were activated: its kernel comes first, and `qgame` is on the path.
+    path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", os.defpath)])
+    environment = {**os.environ, "PATH": path, "JUPYTER_PREFER_ENV_PATH": "1"}
+    jupyterlab = [sys.executable, "-P", "-m", "jupyterlab", *options]
+    os.chdir(folder)
+    if os.name != "nt":  # become JupyterLab, so that it alone hears Ctrl+C
+        os.execve(sys.executable, jupyterlab, environment)
+    signal.signal(signal.SIGINT, lambda *_: None)
+    sys.exit(subprocess.call(jupyterlab, env=environment))

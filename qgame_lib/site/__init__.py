@@ -1,0 +1,1 @@
+"""The online book: its Sphinx extension, its browser runtime and the readers' notebooks."""

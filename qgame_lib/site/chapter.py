@@ -1,0 +1,242 @@
+"""The source format of a chapter: a notebook with solutions, whose cell tags say what is what.
+
+The page and the reader's notebook are both made from the `Chapter` that `read_chapter` returns.
+"""
+
+import ast
+import difflib
+import hashlib
+import re
+import textwrap
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import nbformat
+
+from qgame_lib.errors import CommandError
+
+Cell = Any  # nbformat's cells are dictionaries with attribute access
+
+_TAGS = {
+    "markdown": {"hint", "explanation", "predict", "remove-cell"},
+    "code": {"shared", "exercise", "play", "needs-qiskit", "needs-kernel"}
+    | {"remove-cell", "hide-input"},
+}
+_MISCONCEPTIONS = "ignorance measuring correlation kickback phase dimension no-arrow bit-order"
+_TAGS["markdown"] |= {f"misconception-{name}" for name in _MISCONCEPTIONS.split()}
+_CLASHES = [
+    ("exercise", {"shared", "play", "remove-cell", "hide-input", "needs-kernel"}),
+    ("play", {"remove-cell", "needs-kernel", "needs-qiskit"}),
+    ("shared", {"remove-cell", "needs-kernel", "needs-qiskit"}),
+]
+
+_REGION = re.compile(r"^( *)### BEGIN SOLUTION *\n(.*?)^ *### END SOLUTION *$\n?", re.M | re.S)
+_CHOICE = re.compile(r"^- \[([ xX])\] +(.*)$", re.M)
+
+
+class ChapterError(CommandError):
+    """A chapter breaks the source format. The text names the file, the cell and the remedy."""
+
+
+@dataclass(frozen=True)
+class Plain:
+    """A cell that readers see as it is."""
+
+    cell: Cell
+
+
+@dataclass(frozen=True)
+class Practice:
+    """An exercise, with the hints and the explanation that follow it."""
+
+    cell: Cell
+    name: str
+    starter: str
+    solution: str
+    hints: tuple[str, ...]
+    explanation: str
+
+    @property
+    def in_page(self) -> bool:
+        return "needs-qiskit" not in tags_of(self.cell)
+
+
+@dataclass(frozen=True)
+class Choice:
+    text: str
+    right: bool
+    explanation: str
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """A question to answer before looking at the next code cell's output."""
+
+    cell: Cell
+    question: str
+    choices: tuple[Choice, ...]
+
+    @property
+    def name(self) -> str:
+        """Name it by its words, so that a stored answer is never shown against other choices."""
+        words = "\n".join([self.question, *(choice.text for choice in self.choices)])
+        return hashlib.sha256(words.encode()).hexdigest()[:12]
+
+
+Part = Plain | Practice | Prediction
+
+
+@dataclass(frozen=True)
+class Chapter:
+    name: str
+    metadata: dict[str, Any]
+    parts: tuple[Part, ...]
+
+    def steps_before(self, part: Part | None = None) -> list[dict[str, str]]:
+        """Return what the page runs before `part`: the shared cells and the exercises' solutions."""
+        steps = []
+        for earlier in self.parts:
+            if earlier is part:
+                break
+            if isinstance(earlier, Practice) and earlier.in_page:
+                steps.append({"name": earlier.name, "code": earlier.solution})
+            elif "shared" in tags_of(earlier.cell):
+                steps.append({"code": earlier.cell.source})
+        return steps
+
+
+def tags_of(cell: Cell) -> list[str]:
+    return list(cell.metadata.get("tags", []))
+
+
+def read_chapter(path: Path) -> Chapter:
+    """Parse the notebook at `path`, or raise `ChapterError`."""
+    try:
+        notebook = nbformat.reads(path.read_text("utf-8-sig"), as_version=4)  # type: ignore[no-untyped-call]
+        nbformat.validate(notebook)
+    except (ValueError, AttributeError, nbformat.ValidationError) as error:
+        raise ChapterError(f"{path.name} is not a valid notebook: {error}") from error
+
+    cells = notebook.cells
+    for cell in cells:
+        cell.source = cell.source.replace("\r\n", "\n")
+    parts: list[Part] = []
+    index = 0
+    while index < len(cells):
+        try:
+            part = _part(cells[index], cells[index + 1 :])
+            _refuse_repeat(part, parts)
+        except ChapterError as error:
+            opening = textwrap.shorten(cells[index].source, 50, placeholder="...")
+            raise ChapterError(f"{path.name}, cell {index + 1} ({opening}): {error}") from None
+        parts.append(part)
+        index += len(part.hints) + 2 if isinstance(part, Practice) else 1
+    return Chapter(path.stem, notebook.metadata, tuple(parts))
+
+
+def _part(cell: Cell, later: list[Cell]) -> Part:
+    _check_tags(cell)
+    tags = tags_of(cell)
+    if "exercise" in tags:
+        return _practice(cell, later)
+    if "predict" in tags:
+        return _prediction(cell, later)
+    if "hint" in tags or "explanation" in tags:
+        raise ChapterError("Hints, and then one explanation, must come straight after an exercise.")
+    if cell.cell_type == "code" and _REGION.search(cell.source):
+        raise ChapterError("It has a solution region. Tag it `exercise`, or remove the markers.")
+    if "shared" in tags:
+        _statements(cell.source)
+    if "play" in tags:
+        statements = _statements(cell.source)
+        if not statements or not isinstance(statements[-1], ast.Expr):
+            raise ChapterError("The last line of a `play` cell must be the game or board to show.")
+    return Plain(cell)
+
+
+def _check_tags(cell: Cell) -> None:
+    tags, known = set(tags_of(cell)), _TAGS.get(cell.cell_type, set())
+    for tag in sorted(tags - known):
+        choices = difflib.get_close_matches(tag, known, n=1) or sorted(known)
+        advice = f"Use {' or '.join(choices)}." if choices else "Remove it."
+        raise ChapterError(f"`{tag}` is not a tag for a {cell.cell_type} cell. {advice}")
+    for tag, others in _CLASHES:
+        if tag in tags and tags & others:
+            raise ChapterError(f"A cell cannot be both `{tag}` and `{min(tags & others)}`.")
+
+
+def _refuse_repeat(part: Part, earlier: list[Part]) -> None:
+    if not isinstance(part, Plain) and part.name in (getattr(p, "name", None) for p in earlier):
+        raise ChapterError("It repeats an earlier exercise's name or an earlier question.")
+
+
+def _statements(source: str) -> list[ast.stmt]:
+    try:
+        return ast.parse(source).body
+    except SyntaxError as error:
+        raise ChapterError(
+            f"The page runs this cell, so it must be plain Python. Line {error.lineno}: {error.msg}."
+        ) from None
+
+
+def _practice(cell: Cell, later: list[Cell]) -> Practice:
+    statements = _statements(cell.source)
+    call = statements and re.fullmatch(r"check\('(\w+)', \1\)", ast.unparse(statements[-1]))
+    if not call:
+        raise ChapterError('The last line of an exercise must be `check("name", name)`.')
+    name = call[1]
+    if name not in (s.name for s in statements if isinstance(s, ast.FunctionDef | ast.ClassDef)):
+        raise ChapterError(f"It checks `{name}`, but does not define it.")
+
+    code = "\n".join(cell.source.split("\n")[: statements[-1].lineno - 1]).rstrip() + "\n"
+    starter, regions = _REGION.subn(
+        r"\1# Write your code here.\n\1raise NotImplementedError\n", code
+    )
+    if not regions or regions != code.count("### BEGIN") or regions != code.count("### END"):
+        raise ChapterError("Put the body between `### BEGIN SOLUTION` and `### END SOLUTION`.")
+
+    hints = []
+    for following in later:
+        if following.cell_type != "markdown" or "hint" not in tags_of(following):
+            break
+        hints.append(following.source)
+    if len(hints) < 2:
+        raise ChapterError("Follow an exercise with two or more Markdown cells tagged `hint`.")
+    last = later[len(hints) : len(hints) + 1]
+    if not last or last[0].cell_type != "markdown" or "explanation" not in tags_of(last[0]):
+        raise ChapterError("Follow the hints with one Markdown cell tagged `explanation`.")
+    _refuse_headings(*hints, last[0].source)
+    return Practice(cell, name, starter, _REGION.sub(r"\2", code), tuple(hints), last[0].source)
+
+
+def _prediction(cell: Cell, later: list[Cell]) -> Prediction:
+    question, *pieces = _CHOICE.split(cell.source)
+    choices = []
+    for mark, text, rest in zip(pieces[::3], pieces[1::3], pieces[2::3], strict=True):
+        lines = [line for line in rest.splitlines() if line.strip()]
+        if not lines or not all(line.startswith("  ") for line in lines):
+            raise ChapterError(
+                f"Follow the choice {text!r} with its explanation, on lines indented by two spaces."
+            )
+        choices.append(Choice(text.strip(), mark != " ", textwrap.dedent(rest).strip()))
+    if not question.strip() or len(choices) < 2:
+        raise ChapterError("Write a question, and then two or more choices as `- [ ] text`.")
+    if sum(choice.right for choice in choices) != 1:
+        raise ChapterError("Mark exactly one choice as right, with `- [x]`.")
+    _refuse_headings(question, *(choice.explanation for choice in choices))
+
+    shown = (tags_of(c) for c in later if c.cell_type == "code" or "predict" in tags_of(c))
+    run = next((tags for tags in shown if "remove-cell" not in tags), None)
+    if run is None or "exercise" in run or "predict" in run:
+        raise ChapterError("Follow a question with an ordinary code cell whose output answers it.")
+    return Prediction(cell, question.strip(), tuple(choices))
+
+
+def _refuse_headings(*texts: str) -> None:
+    for text in texts:
+        if re.search(r"^#{1,6} ", re.sub(r"```.*?```", "", text, flags=re.S), re.M):
+            raise ChapterError(
+                "A question, hint or explanation is shown in a box, so it cannot hold a heading. "
+                "Put the heading in a cell of its own."
+            )

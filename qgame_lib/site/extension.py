@@ -1,0 +1,91 @@
+"""The Sphinx extension that `_config.yml` names. It connects the other modules to a build."""
+
+import json
+import os
+import shutil
+import sys
+from pathlib import Path
+from typing import Any
+
+from sphinx.application import Sphinx
+from sphinx.environment import BuildEnvironment
+from sphinx.errors import SphinxError
+
+from qgame_lib.errors import CommandError
+from qgame_lib.files import write_atomically
+from qgame_lib.site.assets import notebook_files, static_files
+from qgame_lib.site.chapter import read_chapter
+from qgame_lib.site.outputs import tidy_outputs
+from qgame_lib.site.pages import TEMPLATES, page_notebook
+
+_KERNEL = "qgame-book"
+
+
+class _BookError(SphinxError):
+    """Sphinx prints this kind of error without a traceback."""
+
+    category = "The book cannot be built"
+
+
+def setup(app: Sphinx) -> dict[str, Any]:
+    app.connect("builder-inited", _offer_this_python_as_kernel)
+    app.connect("builder-inited", _write_assets)
+    app.connect("source-read", _rewrite_chapter)
+    app.connect("doctree-read", tidy_outputs)
+    app.connect("env-updated", _forget_widget_state)
+    app.connect("html-page-context", _guard_storage)
+    app.connect("build-finished", _write_front_door)
+    return {"parallel_read_safe": True, "parallel_write_safe": True}
+
+
+def _offer_this_python_as_kernel(app: Sphinx) -> None:
+    """The kernel called `python3` may belong to another environment, without our package."""
+    data = Path(app.doctreedir) / "jupyter"
+    argv = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
+    spec = {"argv": argv, "display_name": "Python 3", "language": "python"}
+    write_atomically(data / "kernels" / _KERNEL / "kernel.json", json.dumps(spec))
+    paths = [str(data), os.environ.get("JUPYTER_PATH")]
+    os.environ["JUPYTER_PATH"] = os.pathsep.join(filter(None, paths))
+    os.environ.pop("MPLBACKEND", None)  # any backend but the kernel's own would draw no figures
+
+
+def _write_assets(app: Sphinx) -> None:
+    if app.builder.format != "html":
+        return
+    book, site = Path(app.srcdir) / "book", Path(app.outdir)
+    try:
+        folders = {"notebooks": notebook_files(book), "_static/qgame": static_files(book)}
+    except CommandError as error:
+        raise _BookError(str(error)) from None
+    for folder, files in folders.items():
+        shutil.rmtree(site / folder, ignore_errors=True)
+        for name, content in files.items():
+            write_atomically(site / folder / name, content)
+    app.add_css_file("qgame/book.css", priority=900)
+    app.add_js_file("qgame/book.js", priority=900)
+
+
+def _rewrite_chapter(app: Sphinx, docname: str, source: list[str]) -> None:
+    path = Path(app.env.doc2path(docname))
+    if path.suffix == ".ipynb":
+        source[0] = page_notebook(read_chapter(path), _KERNEL)
+
+
+def _forget_widget_state(app: Sphinx, env: BuildEnvironment) -> None:
+    """MyST-NB would put every widget's saved state in the page, where nothing can use it."""
+    for metadata in getattr(env, "nb_metadata", {}).values():
+        metadata.pop("js_files", None)
+
+
+def _guard_storage(app: Sphinx, page: str, template: str, context: Any, doctree: object) -> None:
+    """The theme reads localStorage before any script of ours; only the meta tags come earlier."""
+    script = context["pathto"]("_static/qgame/storage.js", resource=True)
+    context["metatags"] = f'{context.get("metatags", "")}<script src="{script}"></script>'
+
+
+def _write_front_door(app: Sphinx, failure: Exception | None) -> None:
+    if failure is None and app.builder.format == "html":
+        redirect = TEMPLATES.get_template("redirect.html.jinja")
+        page = redirect.render(page=f"{app.config.root_doc}.html", title=app.config.html_title)
+        write_atomically(Path(app.outdir) / "index.html", page)
+        write_atomically(Path(app.outdir) / ".nojekyll", "")  # or GitHub Pages hides `_static`

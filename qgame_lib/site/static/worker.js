@@ -1,0 +1,68 @@
+// A web worker that holds one Python. It is handed its files, so it never uses the network.
+
+let bridge;
+
+function decode(base64) {
+  if (Uint8Array.fromBase64) return Uint8Array.fromBase64(base64);
+  const text = atob(base64);
+  const bytes = new Uint8Array(text.length);
+  for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
+  return bytes;
+}
+
+/** Undo `runtime.py`: base64 parts, then gzip, then a line that lists the files which follow. */
+async function unpack(parts, files) {
+  const stream = new Blob(parts.map(decode)).stream().pipeThrough(new DecompressionStream("gzip"));
+  const bytes = new Uint8Array(
+    await new Response(stream).arrayBuffer().catch(() => {
+      throw new Error("Its files are damaged.");
+    }),
+  );
+  let start = bytes.indexOf(10) + 1;
+  for (const [name, size] of JSON.parse(new TextDecoder().decode(bytes.subarray(0, start)))) {
+    files.set(name, bytes.subarray(start, (start += size)));
+  }
+}
+
+function importModule(bytes) {
+  const address = new FileReaderSync().readAsDataURL(new Blob([bytes], { type: "text/javascript" }));
+  return import(address);
+}
+
+async function boot(bundles) {
+  const files = new Map();
+  for (const parts of bundles) await unpack(parts, files);
+  self.fetch = async (address) => {
+    const file = files.get(String(address).split("/").pop());
+    if (!file) throw new TypeError("Python in the page has no network.");
+    return new Response(file, { headers: { "Content-Type": "application/wasm" } });
+  };
+  const { loadPyodide } = await importModule(files.get("pyodide.mjs"));
+  const pyodide = await loadPyodide({
+    indexURL: "file:///runtime/",
+    createPyodideModule: (await importModule(files.get("pyodide.asm.mjs"))).default,
+  });
+  const library = pyodide.runPython("import sysconfig; sysconfig.get_path('stdlib')");
+  for (const [name, bytes] of files) {
+    if (!name.startsWith("site-packages/")) continue;
+    pyodide.FS.mkdirTree(`${library}/${name.slice(0, name.lastIndexOf("/"))}`);
+    pyodide.FS.writeFile(`${library}/${name}`, bytes, { canOwn: true });
+  }
+  pyodide.runPython("import importlib; importlib.invalidate_caches()");
+  bridge = pyodide.pyimport("qgame_bridge");
+}
+
+// Pyodide only warns when WebAssembly cannot start, and would then leave the page waiting.
+const instantiate = WebAssembly.instantiateStreaming;
+WebAssembly.instantiateStreaming = (...values) =>
+  instantiate(...values).catch((error) => postMessage({ fatal: error.message }));
+
+self.onmessage = async ({ data }) => {
+  try {
+    if (data.bundles) await boot(data.bundles);
+    const sendOutput = (output) => postMessage({ output });
+    postMessage({ reply: data.request ? bridge.handle(data.request, sendOutput) : "{}" });
+  } catch (error) {
+    postMessage({ fatal: String(error?.message ?? error) });
+  }
+};
