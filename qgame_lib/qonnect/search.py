@@ -1,0 +1,162 @@
+"""Expectimax: each player takes their best move, and a measurement is worth its average.
+
+A value runs from -1, a certain loss for the player to move, to 1, a certain win. Knowing those
+limits lets the search stop early at a measurement too, and not only at a choice (alpha-beta).
+"""
+
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+from qgame_lib.qonnect.foresight import Foresight, Qubits
+from qgame_lib.qonnect.layouts import Layout, Layouts
+from qgame_lib.qonnect.moves import Move
+from qgame_lib.qonnect.position import Position
+
+HASTE = 0.99  # a move's delay scales a value by this, so wins come soon and losses late
+DUEL = 0.9  # the worth of a threat that the defender will run out of gates to parry
+PRESSURE = 0.15  # and of one that they can parry for longer than it can be renewed
+PROMISE = 0.5  # the share of its next coin's worth that a column is credited with
+SCALE = 60  # the lead in line worth that counts as half of CEILING
+CEILING = 0.7
+
+
+class OutOfWork(Exception):
+    """The search has used its allowance."""
+
+
+class Node(NamedTuple):
+    """A position as the search sees it. `mine` and `theirs` are the gates left in a row."""
+
+    layout: Layout
+    qubits: Qubits
+    turn: int
+    mine: int
+    theirs: int
+
+
+@cache
+def move_of(name: str, *columns: int) -> Move:
+    """Return the Move, checked once and not at every node."""
+    return Move(name, columns)
+
+
+class Search:
+    """One look ahead from a position. It is given no source of randomness."""
+
+    def __init__(self, position: Position, limits: tuple[int, int], allowance: float) -> None:
+        self.foresight = Foresight(position.state)
+        self.layouts = Layouts(position.stacks)
+        self.limits = limits
+        self.allowance = allowance
+        self.visits = 0
+        self._bounds: dict[tuple[Node, int], tuple[float, float]] = {}
+        self._best: dict[Node, Move] = {}
+        turn = position.turn
+        left = [max(0, limit - run) for limit, run in zip(limits, position.gate_runs, strict=True)]
+        self.root = Node(self.layouts.start, self.foresight.start, turn, left[turn], left[1 - turn])
+
+    @property
+    def work(self) -> int:
+        """The effort so far, in units of about one position judged."""
+        return self.visits + self.foresight.work + self.layouts.work
+
+    def worth(self, node: Node, move: Move, depth: int, low: float, high: float) -> float:
+        """Return a move's value, looking `depth` moves past it. Outside low..high it is a bound."""
+        layout, qubits, turn, mine, theirs = node
+        low, high = low / HASTE, high / HASTE
+        if move.name != "measure":
+            gated = self.foresight.after_gate(qubits, move)
+            if gated is None:
+                return -1.0
+            child = Node(layout, gated, 1 - turn, theirs, mine - 1)
+            return -HASTE * self._value(child, depth, -high, -low, move)
+        total, unseen = 0.0, 1.0
+        for chance, left, yellow, red in self.foresight.outcomes(qubits, move.columns[0]):
+            unseen -= chance
+            dropped = self.layouts.after(layout, yellow, red)
+            if dropped.next:
+                child = Node(dropped, left, 1 - turn, theirs, self.limits[turn])
+                floor, roof = (low - total - unseen) / chance, (high - total + unseen) / chance
+                total -= chance * self._value(child, depth, -roof, -floor, None)
+            else:
+                total += chance * (
+                    (dropped.winners >> turn & 1) - (dropped.winners >> 1 - turn & 1)
+                )
+            if total + unseen <= low:
+                return HASTE * (total + unseen)
+            if total - unseen >= high:
+                return HASTE * (total - unseen)
+        return HASTE * total
+
+    def _value(self, node: Node, depth: int, low: float, high: float, last: Move | None) -> float:
+        self.visits += 1
+        layout, qubits, turn, _, _ = node
+        if any(qubits.odds[column] == turn for column in layout.threats[turn]):
+            return HASTE
+        if not depth:
+            return estimate(node)
+        if self.work > self.allowance:
+            raise OutOfWork
+        least, most = self._bounds.get((node, depth), (-HASTE, HASTE))
+        if least >= high or least == most:
+            return least
+        if most <= low:
+            return most
+        best = -1.0
+        for move in self._replies(node, last):
+            value = self.worth(node, move, depth - 1, max(low, best), high)
+            if value > best:
+                best, self._best[node] = value, move
+                if best >= high:
+                    break
+        self._bounds[node, depth] = (best if best > low else least, best if best < high else most)
+        return best
+
+    def _replies(self, node: Node, last: Move | None) -> Iterator[Move]:
+        """Yield the moves worth following deep in the search, the likeliest to be best first."""
+        layout, qubits, turn, mine, _ = node
+        if first := self._best.get(node):
+            yield first
+        sign = 1 - 2 * turn
+        ranked: list[tuple[float, Move]] = []
+        for column, yellow, red in layout.next:
+            odds = qubits.odds[column]
+            ranked.append((sign * (yellow + odds * (red - yellow)), move_of("measure", column)))
+            if not mine:
+                continue
+            stake = (yellow - red) * abs(odds - turn)  # what the other colour stands to gain
+            is_urgent = column in layout.threats[0] or column in layout.threats[1]
+            if abs(odds - turn) > 0.5 or (is_urgent and odds != turn):
+                ranked.append((stake * PROMISE + 100 * is_urgent, move_of("x", column)))
+            if 0 < odds < 1 and len(qubits.parts[column].odds) == 1:
+                ranked.append((stake * PROMISE / 2, move_of("h", column)))
+        if mine and last is not None and last.name in ("h", "cx", "ccx"):
+            ranked.append((100, last))  # each of these undoes itself
+        self.visits += len(ranked) // 6
+        ranked.sort(key=lambda entry: -entry[0])
+        yield from (move for _, move in ranked if move is not first)
+
+
+def estimate(node: Node) -> float:
+    """Return a guess at the value, from the lines, the columns' odds and the open threats."""
+    layout, qubits, turn, mine, theirs = node
+    odds = qubits.odds
+    promise = 0.0
+    for column, yellow, red in layout.next:
+        promise += yellow + odds[column] * (red - yellow)
+    lead = (layout.score + PROMISE * promise) * (1 - 2 * turn)
+    value = CEILING * lead / (abs(lead) + SCALE)
+    # A gate can always be undone, so a duel over one column goes to whoever has more gates left.
+    for column in layout.threats[1 - turn]:
+        danger = abs(odds[column] - turn)
+        if mine <= theirs:
+            value += danger * (-DUEL + (1 - DUEL) * value - value)
+        else:
+            value -= danger * PRESSURE * (1 + value)
+    for column in layout.threats[turn]:
+        chance = 1 - abs(odds[column] - turn)
+        if mine > theirs and not chance:
+            chance = DUEL
+        value += chance * (DUEL - value) if value < DUEL else 0
+    return value
