@@ -47,8 +47,11 @@ sphinx:
     html_show_copyright: false
     html_context: { default_mode: auto }
     html_theme_options:
+      footer_content_items: [qgame-footer.html]
       home_page_in_toc: true
       navbar_persistent: []
+      navigation_with_keys: false # arrow keys and "/" belong to the boards and editors
+      enable_search_shortcuts: false
       search_bar_text: Search the book
       use_download_button: false
       use_fullscreen_button: false

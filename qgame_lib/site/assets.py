@@ -29,6 +29,7 @@ def static_files(book: Path) -> dict[str, bytes]:
         "book.js": _book_script(book, [list(bundle) for bundle in bundles]),
         "book.css": "\n".join(path.read_text("utf-8") for path in styles),
         "storage.js": _script("storage"),
+        "icon.svg": (_SITE / "static" / "icon.svg").read_text("utf-8"),
         "codemirror.js": _codemirror(),
         "mathjax.js": mathjax.files()["es5/tex-svg-full.js"].decode(),
         "notices.txt": _notices(),

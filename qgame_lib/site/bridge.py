@@ -52,7 +52,7 @@ def handle(request: str, send_output: Callable[[str], None]) -> str:
     arguments = json.loads(request)
     answer = _ANSWERS[arguments.pop("do")]
     output = _Output(send_output)
-    with redirect_stdout(output), redirect_stderr(output):  # type: ignore[type-var]
+    with redirect_stdout(output), redirect_stderr(output):
         try:
             return json.dumps(answer(**arguments))
         except BaseException as error:  # a reader's sys.exit() must not end the worker
@@ -90,7 +90,7 @@ def _open(
     code: str = "",
     snapshot: str | None = None,
 ) -> Reply:
-    """Start a board from its spec or its `play` cell, or carry on from another worker's snapshot."""
+    """Start a board from its spec or its `play` cell, or from another worker's snapshot."""
     chapter = _chapter(steps or [])
     value = _execute(code, "this board", chapter)
     if snapshot:

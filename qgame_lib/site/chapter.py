@@ -94,7 +94,7 @@ class Chapter:
     parts: tuple[Part, ...]
 
     def steps_before(self, part: Part | None = None) -> list[dict[str, str]]:
-        """Return what the page runs before `part`: the shared cells and the exercises' solutions."""
+        """Return what the page runs before `part`: shared cells and exercises' solutions."""
         steps = []
         for earlier in self.parts:
             if earlier is part:
@@ -176,7 +176,7 @@ def _statements(source: str) -> list[ast.stmt]:
         return ast.parse(source).body
     except SyntaxError as error:
         raise ChapterError(
-            f"The page runs this cell, so it must be plain Python. Line {error.lineno}: {error.msg}."
+            f"The page runs this, so it must be plain Python. Line {error.lineno}: {error.msg}."
         ) from None
 
 

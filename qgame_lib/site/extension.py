@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from sphinx.application import Sphinx
+from sphinx.config import Config
 from sphinx.environment import BuildEnvironment
 from sphinx.errors import SphinxError
 
@@ -28,14 +29,19 @@ class _BookError(SphinxError):
 
 
 def setup(app: Sphinx) -> dict[str, Any]:
+    app.connect("config-inited", _add_templates)
     app.connect("builder-inited", _offer_this_python_as_kernel)
     app.connect("builder-inited", _write_assets)
     app.connect("source-read", _rewrite_chapter)
     app.connect("doctree-read", tidy_outputs)
     app.connect("env-updated", _forget_widget_state)
-    app.connect("html-page-context", _guard_storage)
+    app.connect("html-page-context", _add_to_head)
     app.connect("build-finished", _write_front_door)
     return {"parallel_read_safe": True, "parallel_write_safe": True}
+
+
+def _add_templates(app: Sphinx, config: Config) -> None:
+    config.templates_path.append(str(Path(__file__).with_name("templates")))
 
 
 def _offer_this_python_as_kernel(app: Sphinx) -> None:
@@ -46,6 +52,7 @@ def _offer_this_python_as_kernel(app: Sphinx) -> None:
     write_atomically(data / "kernels" / _KERNEL / "kernel.json", json.dumps(spec))
     paths = [str(data), os.environ.get("JUPYTER_PATH")]
     os.environ["JUPYTER_PATH"] = os.pathsep.join(filter(None, paths))
+    os.environ["QGAME_BOOK"] = "1"  # boards then leave their styles to the page
     os.environ.pop("MPLBACKEND", None)  # any backend but the kernel's own would draw no figures
 
 
@@ -77,10 +84,12 @@ def _forget_widget_state(app: Sphinx, env: BuildEnvironment) -> None:
         metadata.pop("js_files", None)
 
 
-def _guard_storage(app: Sphinx, page: str, template: str, context: Any, doctree: object) -> None:
+def _add_to_head(app: Sphinx, page: str, template: str, context: Any, doctree: object) -> None:
     """The theme reads localStorage before any script of ours; only the meta tags come earlier."""
     script = context["pathto"]("_static/qgame/storage.js", resource=True)
-    context["metatags"] = f'{context.get("metatags", "")}<script src="{script}"></script>'
+    icon = context["pathto"]("_static/qgame/icon.svg", resource=True)
+    tags = f'<script src="{script}"></script><link rel="icon" href="{icon}">'
+    context["metatags"] = context.get("metatags", "") + tags
 
 
 def _write_front_door(app: Sphinx, failure: Exception | None) -> None:

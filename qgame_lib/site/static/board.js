@@ -13,6 +13,7 @@ class LiveBoard {
   #snapshot = null; // what another Python needs to take over
   #running = null;
   #closed = false;
+  #hasActed = false;
 
   /** `recipe` is how bridge.py opens the board: {spec}, or a play cell's {steps, code}. */
   constructor(host, recipe, pool = bookPool) {
@@ -38,6 +39,7 @@ class LiveBoard {
 
   /** Queue an action, or with none just open the board. Early clicks wait here for Python. */
   send(message = null) {
+    this.#hasActed ||= message !== null;
     if (message && this.host.dataset.state === "waiting") {
       this.#say("Your move will be played as soon as Python has started.");
     }
@@ -81,16 +83,14 @@ class LiveBoard {
     }
     if (message) reply = await python.ask({ do: "act", key, ...message }, print);
     if (reply.error) return this.#fail(reply.error);
-    if (reply.frame) this.#paint(reply.frame);
+    if (message) this.#paint(reply.frame);
+    else if (reply.frame && !this.#hasActed) this.#paint({ ...reply.frame, announcement: "" });
     this.#snapshot = (await python.ask({ do: "snapshot", key })).snapshot;
   }
 
   #paint(frame, news = "") {
-    const isFirst = this.host.dataset.state === "waiting";
     this.host.dataset.state = "live";
     this.#say(news);
-    // Repainting an unchanged first frame would drop a click or a word that is under way.
-    if (isFirst && !frame.pending && asParsed(frame.html) === this.frame.html) return;
     this.frame = frame;
     for (const listener of this.#listeners) listener();
     this.host.dataset.moves = frame.moves;
@@ -128,10 +128,6 @@ class LiveBoard {
   #say(...content) {
     this.notice.replaceChildren(...content.filter(Boolean));
   }
-}
-
-function asParsed(html) {
-  return Object.assign(element("template"), { innerHTML: html }).innerHTML;
 }
 
 /** Open a board in Python once it comes near the screen. */
