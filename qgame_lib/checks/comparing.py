@@ -67,6 +67,28 @@ def same_gate(yours: Any, expected: Any) -> bool:
     return _same_up_to_phase(_as_matrix(yours), _as_matrix(expected))
 
 
+def same_channel(yours: Any, expected: Any) -> bool:
+    """Compare lists of Kraus operators, or Qiskit channels, by their action on every state."""
+
+    def action(channel: Any) -> NDArray[np.complex128]:
+        return np.sum([np.kron(each, each.conj()) for each in as_kraus(channel)], axis=0)
+
+    _same_shape(as_kraus(yours)[0], as_kraus(expected)[0])
+    return same_numbers(action(yours), action(expected))
+
+
+def as_kraus(channel: Any) -> NDArray[np.complex128]:
+    """Read a collection of matrices, or a Qiskit channel, as a stack of Kraus operators."""
+    if is_qiskit(channel, "QuantumChannel"):
+        from qiskit.quantum_info import Kraus
+
+        channel = Kraus(channel).data
+    operators = as_numbers(channel)
+    if operators.ndim != 3 or not len(operators):
+        raise WrongForm("Your result should be a list of Kraus operators, each one a matrix.")
+    return operators
+
+
 def same_sequence(yours: Any, expected: Any, tolerance: float = TOLERANCE) -> bool:
     """Compare item by item, in order. A set has no order, so it is read in ascending order."""
     mine, right = _as_list(yours), _as_list(expected)

@@ -19,7 +19,8 @@ MOST_LOOKS = 3000
 
 def is_students(frame: FrameType) -> bool:
     """Say whether a frame runs the student's code, and not ours, Python's or a library's."""
-    path = frame.f_code.co_filename
+    # Generated code, such as a dataclass's __init__, has no file of its own but its module does.
+    path = str(frame.f_globals.get("__file__") or frame.f_code.co_filename)
     package = str(frame.f_globals.get("__name__")).partition(".")[0]
     if package == "__main__":
         return True
@@ -124,7 +125,7 @@ def noting_calls(
             cleared.add(frame.f_code)
             return
         caller = frame.f_back
-        while caller is not None and caller.f_globals is not globals() and not is_students(caller):
+        while caller is not None and not is_students(caller):
             if caller.f_code.co_name == "<module>":
                 return  # Importing a module is not using it.
             if caller.f_globals.get("__name__") == "qgame_lib.checks.trying":

@@ -2,3 +2,6 @@
 
 The book's pages leave this folder out, so only the catalogue may import it.
 """
+
+# A graded answer may use NumPy and Qiskit freely, but the library already holds the answers.
+LIBRARY = ("qgame_lib",)
