@@ -1,0 +1,1 @@
+"""The small games and the puzzles that end the chapters."""

@@ -1,0 +1,142 @@
+"""Chapter 4's game: Connect Four with no qubits in it."""
+
+from qgame_lib.errors import GameError, IllegalMove
+from qgame_lib.hooks import Hooks, Rules, as_numbers
+from qgame_lib.lessons.lesson import Lesson
+from qgame_lib.qonnect.layouts import Layout, Layouts
+from qgame_lib.qonnect.lines import COLOURS, Stacks, colours_with_four
+from qgame_lib.qonnect.position import Result
+from qgame_lib.qonnect.rules import judge
+from qgame_lib.validation import listed, shown, whole_number
+from qgame_lib.watching import notify
+
+SIZE = 7
+LOOK_AHEAD = 3  # enough to punish a slip, and little enough to fall for a trap
+WIN = 10_000
+
+
+class ConnectFour(Lesson):
+    """Classical Connect Four on a 7×7 board. Yellow, who is player 0, starts.
+
+    A move is a column's number, or text such as "drop 3". `rules` may hold your `drop` and your
+    `four_in_a_row`.
+
+    >>> game = ConnectFour()
+    >>> for column in (0, 1, 0, 1, 0, 1, 0):
+    ...     game.play(column)
+    >>> print(game.result)
+    Yellow wins.
+    """
+
+    def __init__(self, *, rules: Rules | None = None) -> None:
+        super().__init__()
+        self._hooks = Hooks(rules, ["drop", "four_in_a_row"])
+        self._positions: list[tuple[Stacks, Result | None]] = [([()] * SIZE, None)]
+
+    @property
+    def stacks(self) -> list[list[int]]:
+        """Each column's coins, from the bottom up.
+
+        >>> ConnectFour().stacks
+        [[], [], [], [], [], [], []]
+        """
+        return [list(stack) for stack in self._positions[-1][0]]
+
+    @property
+    def turn(self) -> int:
+        """The player to move.
+
+        >>> ConnectFour().turn
+        0
+        """
+        return len(self._log) % 2
+
+    @property
+    def result(self) -> Result | None:
+        """None while playing. Then it has `winner` (0, 1, or None for a draw) and `lines`.
+
+        >>> ConnectFour().result is None
+        True
+        """
+        return self._positions[-1][1]
+
+    def play(self, move: str | int) -> None:
+        """Drop a coin of the mover's colour.
+
+        >>> ConnectFour().play(3)
+        """
+        self._play(move if isinstance(move, str) else shown(move), None)
+
+    def undo(self) -> None:
+        """Take back the last move.
+
+        >>> game = ConnectFour()
+        >>> game.play(3)
+        >>> game.undo()
+        >>> game.history
+        []
+        """
+        if not self._log:
+            raise IllegalMove("There is no move to undo yet. Play one first.")
+        del self._log[-1], self._positions[-1]
+        notify(self)
+
+    def describe(self) -> str:
+        """Return the game as it stands, in plain text.
+
+        >>> ConnectFour().describe().splitlines()[-2:]
+        ['0 1 2 3 4 5 6', 'Yellow to move.']
+        """
+        status = self.result or f"{COLOURS[self.turn].capitalize()} to move."
+        return f"{drawn(self.stacks, SIZE)}\n{status}"
+
+    def _spelling(self, words: list[str]) -> list[str]:
+        return ["drop", *words] if len(words) == 1 else words
+
+    def _moves(self) -> list[str]:
+        return [f"drop {c}" for c, stack in enumerate(self.stacks) if len(stack) < SIZE]
+
+    def _apply(self, move: str, outcome: int | None) -> None:
+        column, stacks = int(move.split()[1]), self.stacks
+        if name := self._hooks.first("drop"):
+            stacks = self._hooks.call(name, _as_stacks, stacks, column, self.turn)
+        else:
+            stacks[column].append(self.turn)
+        if name := self._hooks.first("four_in_a_row"):
+            winners = self._hooks.call(name, lambda found: as_numbers(found, "colour", 2), stacks)
+        else:
+            winners = colours_with_four(stacks)
+        self._positions.append((stacks, judge(stacks, winners)))
+
+
+def drawn(stacks: Stacks, rows: int) -> str:
+    """Return the lowest `rows` of a board as text, with the columns' numbers under them."""
+    lines = [
+        " ".join("YR"[stack[row]] if row < len(stack) else "." for stack in stacks)
+        for row in reversed(range(rows))
+    ]
+    return "\n".join([*lines, " ".join(map(str, range(len(stacks))))])
+
+
+def computer_move(game: ConnectFour) -> str:
+    """Return a decent move for the player whose turn it is, in a game that has not ended."""
+    layouts = Layouts(game.stacks)
+
+    def worth(layout: Layout, column: int, colour: int, depth: int) -> float:
+        after = layouts.after(layout, (1 - colour) << column, colour << column)
+        if after.winners:
+            return WIN + depth
+        if not depth or not after.next:
+            return after.score * (1 - 2 * colour)
+        return -max(worth(after, reply, 1 - colour, depth - 1) for reply, _, _ in after.next)
+
+    columns = [column for column, _, _ in layouts.start.next]
+    return f"drop {max(columns, key=lambda c: worth(layouts.start, c, game.turn, LOOK_AHEAD - 1))}"
+
+
+def _as_stacks(result: object) -> list[list[int]]:
+    columns = listed(result, "The result", "[[0], [], [1, 0], [], [], [], []]", SIZE)
+    if len(columns) != SIZE:
+        raise GameError(f"It must have a stack for each of the {SIZE} columns.")
+    stacks = (listed(stack, "A stack", "[1, 0]", SIZE) for stack in columns)
+    return [[whole_number(coin, "A coin", 0, 1) for coin in stack] for stack in stacks]

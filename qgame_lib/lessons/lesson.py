@@ -1,0 +1,112 @@
+"""What the small games share: moves written as text, a log of them, and a verdict."""
+
+import re
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any
+
+from qgame_lib.chance import Chance
+from qgame_lib.errors import IllegalMove
+from qgame_lib.validation import either, shown
+from qgame_lib.watching import notify
+
+MAX_MOVES = 500
+MAX_TEXT = 100
+MOST_LISTED = 14  # moves named in an error; past this it gives one of each kind
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """How a small game or a puzzle ended."""
+
+    won: bool
+    text: str
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class Lesson(ABC):
+    """A game whose moves are short texts, such as "measure" or "cx 0 1"."""
+
+    def __init__(self, seed: int | None = None) -> None:
+        self._chance = Chance.seeded(seed)
+        self._log: list[tuple[str, int | None]] = []  # each move, and what chance made of it
+
+    @property
+    @abstractmethod
+    def result(self) -> object:
+        """None while playing."""
+
+    @abstractmethod
+    def describe(self) -> str:
+        """Return the game as it stands, in plain text."""
+
+    @abstractmethod
+    def _moves(self) -> list[str]:
+        """Return the moves on offer in a game that has not ended."""
+
+    @abstractmethod
+    def _apply(self, move: str, outcome: int | None) -> int | None:
+        """Make a legal move, or raise and change nothing. Return its outcome, drawn if None."""
+
+    @property
+    def history(self) -> list[str]:
+        """The moves so far.
+
+        >>> from qgame_lib import ConnectFour
+        >>> game = ConnectFour()
+        >>> game.play("drop 3")
+        >>> game.history
+        ['drop 3']
+        """
+        return [move for move, _ in self._log]
+
+    def legal_moves(self) -> list[str]:
+        """Return every move that may be played now.
+
+        >>> from qgame_lib import puzzle
+        >>> puzzle("one-qubit").legal_moves()
+        ['h', 'x', 'z']
+        """
+        return self._moves() if self.result is None else []
+
+    def play(self, move: str) -> None:
+        """Make one of the legal moves. Capitals, commas and brackets do not matter.
+
+        >>> from qgame_lib import puzzle
+        >>> puzzle("bell-pair").play("CX(0, 1)")
+        """
+        self._play(move, None)
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}: {len(self._log)} moves. {self.result or 'Playing.'}>"
+
+    def _repr_mimebundle_(self, **_: object) -> Any:
+        from qgame_lib.boards.showing import mimebundle
+
+        return mimebundle(self)
+
+    def _draw(self) -> float:
+        return self._chance.draw(f"move {len(self._log)}")
+
+    def _spelling(self, words: list[str]) -> list[str]:
+        """Return the usual way to write a move that has several."""
+        return words
+
+    def _play(self, move: object, outcome: int | None) -> None:
+        if self.result is not None:
+            raise IllegalMove(f"The game is over. {self.result} Start again to play on.")
+        if len(self._log) >= MAX_MOVES:
+            raise IllegalMove(f"A game has at most {MAX_MOVES} moves. Start again.")
+        text = move.lower() if isinstance(move, str) and len(move) <= MAX_TEXT else ""
+        written, legal = " ".join(self._spelling(re.findall(r"[^\s,()]+", text))), self._moves()
+        if written not in legal:
+            one_of_each = {option.split()[0]: option for option in reversed(legal)}
+            short = len(legal) <= MOST_LISTED
+            options = either(map(repr, legal if short else reversed(one_of_each.values())))
+            raise IllegalMove(
+                f"{shown(move)} is not a move here. Play {'' if short else 'one like '}{options}."
+            )
+        self._log.append((written, self._apply(written, outcome)))
+        notify(self)
