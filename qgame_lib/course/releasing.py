@@ -1,6 +1,7 @@
 """Making the students' version of an assignment with nbgrader's own converter."""
 
 import logging
+import os
 import shutil
 import sys
 from copy import deepcopy
@@ -53,7 +54,8 @@ class _Generate(GenerateAssignment):  # type: ignore[misc]
     def init_notebooks(self) -> None:
         # nbgrader's version reads a course folder named like "Physics [2027]" as a pattern.
         source = self._format_source(self.coursedir.assignment_id, ".")
-        self.assignments = {source: [str(path) for path in Path(source).glob("*.ipynb")]}
+        names = [path.name for path in Path(source).glob("*.ipynb") if path.name[0] != "."]
+        self.assignments = {source: [f"{source}{os.sep}{name}" for name in names]}
 
 
 class _Causes(logging.Handler):

@@ -6,15 +6,16 @@ from urllib.parse import urlsplit
 
 from qgame_lib.course import stored
 from qgame_lib.errors import CommandError
+from qgame_lib.site.serving import USUAL_PORT
 
 VERSION = 1
 # Where `qgame book` serves the book, on the machine of whoever follows the link.
-LOCAL_BOOK = "http://127.0.0.1:8000/"
+LOCAL_BOOK = f"http://127.0.0.1:{USUAL_PORT}/"
 
 
 @dataclass(frozen=True)
 class Settings:
-    book_url: str = LOCAL_BOOK
+    book_url: str = ""
 
     @classmethod
     def load(cls, root: Path) -> "Settings":
@@ -25,7 +26,7 @@ class Settings:
 
     def link(self, section: str) -> str:
         """Return the address of a section, named as in a check's `Read` line."""
-        return f"{self.book_url}book/{section}"
+        return f"{self.book_url or LOCAL_BOOK}book/{section}"
 
 
 def book_address(place: str) -> str:

@@ -1,0 +1,140 @@
+"""`qgame course feedback`, `report` and `export`: what comes out once work is graded."""
+
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from qgame_lib.cli.collect import SHEET, encoding_option, open_sheet
+from qgame_lib.cli.counting import counted
+from qgame_lib.cli.course import book_url_option
+from qgame_lib.errors import CommandError
+from qgame_lib.files import write_atomically
+
+if TYPE_CHECKING:
+    from qgame_lib.course.filling import Filled
+    from qgame_lib.course.folder import Course
+    from qgame_lib.course.results import Results
+
+
+@click.command()
+@click.argument("assignment")
+@book_url_option
+def feedback(assignment: str, book_url: str | None) -> None:
+    """Write a page for each student into feedback/."""
+    from qgame_lib.course.feedback import write_feedback
+    from qgame_lib.course.folder import Course
+
+    course = Course()
+    with course.lock():
+        results = _results(course, assignment, book_url)
+        written = write_feedback(course, results)
+    folder = course.feedback("STUDENT", results.assignment).relative_to(course.root)
+    click.echo(f"Wrote {counted(len(written), 'page')}, each in {folder}.")
+    _tally(results)
+
+
+@click.command()
+@click.argument("assignment")
+@book_url_option
+def report(assignment: str, book_url: str | None) -> None:
+    """Write the instructor's page into reports/."""
+    from qgame_lib.course.folder import Course
+    from qgame_lib.course.report import write_report
+
+    course = Course()
+    with course.lock():
+        results = _results(course, assignment, book_url)
+        click.echo(f"Wrote {write_report(course, results).relative_to(course.root)}.")
+    _tally(results)
+
+
+@click.command()
+@click.argument("assignments", metavar="[ASSIGNMENT]...", nargs=-1)
+@click.option(
+    "--to",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="The file to write, CSV or .xlsx. The default is grades.csv, or SHEET-filled.csv.",
+)
+@click.option("--sheet", type=SHEET, help="Fill in a copy of this sheet from the LMS instead.")
+@click.option("--column", help="The sheet's column, if it is not named after the assignment.")
+@click.option("--rescale/--no-rescale", default=None, help="Convert to the column's maximum.")
+@click.option("--partial", is_flag=True, help="Also enter scores that still lack manual marks.")
+@encoding_option
+def export(
+    assignments: tuple[str, ...],
+    to: Path | None,
+    sheet: Path | None,
+    column: str | None,
+    rescale: bool | None,
+    partial: bool,
+    encoding: str | None,
+) -> None:
+    """Write grades.csv, or fill in an LMS's sheet.
+
+    Work that is missing, ungradable or not graded yet gets no score, never a zero.
+    """
+    from qgame_lib.course import exporting
+    from qgame_lib.course.filling import fill
+    from qgame_lib.course.folder import Course
+    from qgame_lib.course.students import Students
+
+    if sheet and len(assignments) != 1:
+        raise click.UsageError("Name the one assignment whose scores go into the sheet.")
+    if not sheet and (column or partial or encoding or rescale is not None):
+        raise click.UsageError("--column, --rescale, --partial and --encoding go with --sheet.")
+    course = Course()
+    with course.lock():
+        results = [_results(course, name) for name in assignments or _released(course)]
+        if sheet is None:
+            exporting.export(results, to := to or Path("grades.csv"))
+            click.echo(f"Wrote {to}.")
+            for each in results:
+                _tally(each)
+            return
+        to = to or Path(f"{sheet.stem}-filled{sheet.suffix}")
+        if to.exists() and to.samefile(sheet):
+            raise CommandError(f"--to names the sheet itself. Keep {sheet}, and name a new file.")
+        table, students = open_sheet(sheet, encoding), Students(course)
+        filled = fill(table, results[0], students, column=column, rescale=rescale, partial=partial)
+        write_atomically(to, filled.content)
+    _describe(filled, to)
+    _tally(results[0])
+
+
+def _released(course: "Course") -> list[str]:
+    with course.gradebook() as gradebook:
+        known = {assignment.name for assignment in gradebook.assignments}
+    if names := [name for name in course.assignments() if name in known]:
+        return names
+    raise CommandError("No assignment has been released, so there are no grades to export.")
+
+
+def _results(course: "Course", assignment: str, book_url: str | None = None) -> "Results":
+    from qgame_lib.course.results import results
+    from qgame_lib.course.settings import Settings, book_address
+
+    found = results(course, course.assignment(assignment))
+    if book_url is not None:
+        Settings(book_address(book_url) if book_url else "").save(course.root)
+    return found
+
+
+def _tally(results: "Results") -> None:
+    from qgame_lib.course.results import Status
+
+    counts = Counter(standing.status for standing in results.standings)
+    parts = [f"{status} {counts[status]}" for status in Status if counts[status]]
+    click.echo(f"{results.assignment}: {', '.join(parts) or 'no students yet'}.")
+    if results.unmatched:
+        click.echo(
+            f"Work in unmatched/{results.assignment}/ has no score: {', '.join(results.unmatched)}"
+        )
+
+
+def _describe(filled: "Filled", to: Path) -> None:
+    click.echo(f"Wrote {to}, with {counted(filled.entered, 'score')} in {filled.column.title!r}.")
+    for heading, notes in (("Changed", filled.changed), ("Not entered", filled.skipped)):
+        if notes:
+            click.echo(f"{heading}:" + "".join(f"\n  {who}: {note}" for who, note in notes))

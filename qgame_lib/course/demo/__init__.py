@@ -1,0 +1,1 @@
+"""A synthetic class to practise on. Nobody in it is real."""

@@ -1,0 +1,85 @@
+"""The synthetic class as an LMS would deliver it: a download, a roster and a grade sheet."""
+
+import csv
+import io
+import zlib
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from qgame_lib.course.demo.work import Synthetic, synthetic_class, zipped
+from qgame_lib.course.folder import Course
+from qgame_lib.course.results import results
+from qgame_lib.files import write_atomically
+
+
+def write_demo(course: Course, assignment: str, lms: str, size: int, seed: int) -> list[Path]:
+    students = synthetic_class(course, assignment, size, seed)
+    maximum = f"{results(course, assignment).maximum:.2f}"
+    download = {
+        _name_in_download(lms, assignment, student, name): content
+        for student in students
+        for name, content in student.files.items()
+    }
+    roster = [
+        (student.login, "Synthetic", student.last_name, student.email)
+        for student in students
+        if student.quirk != "not on the roster"
+    ]
+    files = {
+        f"{assignment}-submissions.zip": zipped(download),
+        "roster.csv": _csv([("username", "first name", "last name", "email"), *roster]),
+        f"{assignment}-sheet.csv": _sheet(lms, assignment, students, maximum),
+    }
+    for name, content in files.items():
+        write_atomically(course.root / "demo" / name, content)
+    return [course.root / "demo" / name for name in files]
+
+
+def _lms_id(lms: str, assignment: str, student: Synthetic) -> int:
+    # Moodle numbers the participants of each assignment afresh.
+    start = 10_000 * (1 + zlib.crc32(assignment.encode()) % 1000) if lms == "moodle" else 1000
+    return start + student.number
+
+
+def _name_in_download(lms: str, assignment: str, student: Synthetic, file: str) -> str:
+    number, late = _lms_id(lms, assignment, student), student.quirk == "late"
+    if lms == "canvas":
+        name = f"student{student.number:02}synthetic{'_LATE' if late else ''}"
+        return f"{name}_{number}_{50_000 + student.number}_{file}"
+    if lms == "moodle":
+        return f"Synthetic {student.last_name}_{number}_assignsubmission_file/{file}"
+    return f"{assignment}_{student.login}_attempt_2030-01-{16 if late else 14}-12-00-00_{file}"
+
+
+def _sheet(lms: str, assignment: str, students: list[Synthetic], maximum: str) -> bytes:
+    rows: list[Sequence[object]]
+    if lms == "canvas":
+        rows = [
+            ("Student", "ID", "SIS User ID", "SIS Login ID", "Section", f"{assignment} (101)"),
+            ("    Points Possible", "", "", "", "", maximum),
+        ]
+        for s in students:
+            number = _lms_id(lms, assignment, s)
+            rows.append((f"{s.last_name}, Synthetic", number, "", s.login, "Demo", ""))
+        return _csv(rows)
+    if lms == "moodle":
+        about = ("Identifier", "Full name", "Email address", "Status")
+        rows = [(*about, "Grade", "Maximum grade", "Grade can be changed", "Last modified (grade)")]
+        for s in students:
+            late = " - 1 day late" if s.quirk == "late" else ""
+            status = f"Submitted for grading{late}" if s.files else "No submission"
+            who = (f"Participant {_lms_id(lms, assignment, s)}", f"Synthetic {s.last_name}")
+            rows.append((*who, s.email, status, "", maximum, "Yes", "-"))
+        return _csv(rows)
+    column = f"{assignment} [Total Pts: {maximum} Score] |101"
+    rows = [("Last Name", "First Name", "Username", column)]
+    rows += [
+        (s.last_name, "Synthetic", s.login, "Needs Grading" if s.files else "") for s in students
+    ]
+    return _csv(rows, quote_all=True)
+
+
+def _csv(rows: Iterable[Sequence[object]], *, quote_all: bool = False) -> bytes:
+    text = io.StringIO()
+    csv.writer(text, quoting=csv.QUOTE_ALL if quote_all else csv.QUOTE_MINIMAL).writerows(rows)
+    return text.getvalue().encode()

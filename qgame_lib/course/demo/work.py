@@ -1,0 +1,122 @@
+"""What each synthetic student hands in: right answers, known mistakes and damaged files."""
+
+import io
+import json
+import re
+import zipfile
+from copy import deepcopy
+from dataclasses import dataclass
+from random import Random
+from typing import Any
+
+from qgame_lib.course.demo.mistakes import wrong_answers
+from qgame_lib.course.folder import Course
+from qgame_lib.course.outline import read_notebook
+from qgame_lib.errors import CommandError
+
+# The first students each get one of these, in this order. The rest hand in clean files on time.
+QUIRKS = (
+    "perfect",
+    "late",
+    "truncated",
+    "duplicated cell",
+    "missing",
+    "not on the roster",
+    "no metadata",
+    "zipped",
+    "pdf",
+    "utf-16",
+    "untouched",
+)
+_MARKER = re.compile(r"^.*(BEGIN|END) SOLUTION.*\n?", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Synthetic:
+    number: int
+    quirk: str
+    files: dict[str, bytes]
+
+    @property
+    def login(self) -> str:
+        return f"synthetic{self.number:02}"
+
+    @property
+    def last_name(self) -> str:
+        return f"Student {self.number:02}"
+
+    @property
+    def email(self) -> str:
+        return f"{self.login}@example.org"
+
+
+def synthetic_class(course: Course, assignment: str, size: int, seed: int) -> list[Synthetic]:
+    notebooks = {
+        path.name: (read_notebook(path), read_notebook(course.source(assignment) / path.name))
+        for path in sorted(course.release(assignment).glob("*.ipynb"))
+    }
+    if not notebooks:
+        raise CommandError(f"Release the assignment first: qgame course release {assignment}")
+    students = []
+    for number in range(1, size + 1):
+        random = Random(f"{seed} {number}")
+        quirk = QUIRKS[number - 1] if number <= len(QUIRKS) else ""
+        skill = 1 if quirk == "perfect" else random.uniform(0.3, 1)
+        files: dict[str, bytes] = {}
+        for name, (released, source) in notebooks.items() if quirk != "missing" else ():
+            notebook = deepcopy(released)
+            if quirk != "untouched":
+                _answer(notebook, source, skill, random, f"Synthetic Student {number:02}")
+            files |= _saved(notebook, name, quirk)
+        students.append(Synthetic(number, quirk, files))
+    return students
+
+
+def _grade_id(cell: Any) -> str:
+    marks = cell.metadata.get("nbgrader", {})
+    return str(marks["grade_id"]) if marks.get("solution") else ""
+
+
+def _answer(notebook: Any, source: Any, skill: float, random: Random, author: str) -> None:
+    solutions = {_grade_id(cell): _MARKER.sub("", cell.source) for cell in source.cells}
+    for cell in notebook.cells:
+        if not (problem := _grade_id(cell)) or problem not in solutions:
+            continue
+        if cell.cell_type != "code":
+            cell.source = f"A placeholder for the written answer of {author}."
+        elif random.random() < skill:
+            cell.source = f"# {author}\n{solutions[problem]}"
+        elif mistakes := wrong_answers(problem):
+            # In a real class a few mistakes are much commoner than the rest.
+            weights = [0.5**rank for rank in range(len(mistakes))]
+            cell.source = f"# {author}\n{random.choices(mistakes, weights)[0]}"
+
+
+def _saved(notebook: Any, name: str, quirk: str) -> dict[str, bytes]:
+    if quirk == "duplicated cell":
+        for index in [i for i, cell in enumerate(notebook.cells) if _grade_id(cell)][:1]:
+            notebook.cells.insert(index, {**notebook.cells[index], "id": "copy"})
+    if quirk == "no metadata":
+        for cell in notebook.cells:
+            cell.metadata.clear()
+    text = json.dumps(notebook, indent=1)
+    stem = name.removesuffix(".ipynb")
+    match quirk:
+        case "truncated":
+            return {name: text[: len(text) // 3].encode()}
+        case "pdf":
+            return {f"{stem}.pdf": b"%PDF-1.4\n% A stand-in for a printed notebook.\n%%EOF\n"}
+        case "utf-16":
+            return {f"{stem} (1).ipynb": text.encode("utf-16")}
+        case "zipped":
+            return {f"{stem}.zip": zipped({f"homework/{stem}-final.ipynb": text.encode()})}
+    return {name: text.encode()}
+
+
+def zipped(files: dict[str, bytes]) -> bytes:
+    """Return a zip that depends on the files alone, and not on the time."""
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w") as archive:
+        for name, content in files.items():
+            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
+    return data.getvalue()

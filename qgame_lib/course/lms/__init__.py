@@ -1,0 +1,1 @@
+"""The files that Canvas, Moodle, Blackboard and spreadsheets produce."""

@@ -1,0 +1,119 @@
+"""Listing the files of a download, be it a zip or a folder, and refusing an unsafe one."""
+
+import io
+import os
+import re
+import stat
+import unicodedata
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import IO
+
+from qgame_lib.errors import CommandError
+
+MAX_MEGABYTES = 2000
+MAX_FILES = 50_000
+MAX_DEPTH = 20
+
+_LITTER = {"__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini", ".ipynb_checkpoints"}
+_UTF8_NAME, _ENCRYPTED = 0x800, 0x1
+_NOTHING = "Nothing was collected."
+
+
+@dataclass(frozen=True)
+class Entry:
+    parts: tuple[str, ...]
+    size: int
+    open: Callable[[], IO[bytes]]
+
+
+@contextmanager
+def open_download(path: Path, max_megabytes: int = MAX_MEGABYTES) -> Iterator[list[Entry]]:
+    """Yield a download's files, once all their names and sizes are known to be acceptable."""
+    if path.is_dir():
+        yield _checked(_folder_entries(path), path, max_megabytes)
+        return
+    try:
+        with zipfile.ZipFile(path) as archive:
+            yield _checked(_zip_entries(archive), path, max_megabytes)
+    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeError) as error:
+        raise CommandError(
+            f"{path} is not a zip file that can be read to its end ({error}). Download it again, "
+            f"or unpack it and name the folder. {_NOTHING}"
+        ) from error
+
+
+def _checked(found: Iterator[Entry], path: Path, max_megabytes: int) -> list[Entry]:
+    # zipfile never returns more bytes than an entry declares, so these sizes can be trusted.
+    entries, total = [], 0
+    for count, entry in enumerate(found, 1):
+        total += entry.size
+        if total > max_megabytes * 10**6:
+            raise CommandError(
+                f"{path} holds more than {max_megabytes} MB once unpacked. If you expect that, "
+                f"raise --max-size. {_NOTHING}"
+            )
+        if count > MAX_FILES or len(entry.parts) > MAX_DEPTH:
+            raise CommandError(
+                f"{path} holds more than {MAX_FILES} files, or folders more than {MAX_DEPTH} "
+                f"deep. Remove what is not students' work. {_NOTHING}"
+            )
+        if _LITTER.isdisjoint(entry.parts) and not entry.parts[-1].startswith("._"):
+            entries.append(entry)
+    if not entries:
+        raise CommandError(f"{path} holds no files. {_NOTHING}")
+    return sorted(entries, key=lambda entry: entry.parts)
+
+
+def _zip_entries(archive: zipfile.ZipFile) -> Iterator[Entry]:
+    for info in archive.infolist():
+        name = _zip_name(info).replace("\\", "/")
+        parts = tuple(part for part in name.split("/") if part not in ("", "."))
+        if ".." in parts or re.match(r"/|[A-Za-z]:/", name):
+            raise _refusal(name, "points outside the download")
+        if stat.S_ISLNK(info.external_attr >> 16):
+            raise _refusal(name, "is a symbolic link")
+        if info.flag_bits & _ENCRYPTED:
+            raise CommandError(
+                f"{name!r} is protected by a password. Unpack the zip and name the folder. "
+                f"{_NOTHING}"
+            )
+        if parts and not name.endswith("/"):
+            yield Entry(parts, info.file_size, partial(archive.open, info))
+
+
+def _zip_name(info: zipfile.ZipInfo) -> str:
+    name = info.filename
+    if not info.flag_bits & _UTF8_NAME:
+        # The standard says code page 437, but macOS and many servers write UTF-8 unmarked.
+        try:
+            name = name.encode("cp437").decode()
+        except UnicodeError:
+            name = info.filename
+    return unicodedata.normalize("NFC", name)
+
+
+def _folder_entries(root: Path, above: tuple[str, ...] = ()) -> Iterator[Entry]:
+    for path in root.iterdir():
+        raw = os.fsencode(path.name)
+        try:
+            name = unicodedata.normalize("NFC", raw.decode())
+        except UnicodeError:
+            name = raw.decode("cp437")
+        if path.is_symlink():
+            raise _refusal(str(path), "is a symbolic link")
+        if path.is_dir():
+            yield from _folder_entries(path, (*above, name))
+        elif path.is_file():
+            yield Entry((*above, name), path.stat().st_size, partial(io.FileIO, path))
+        else:
+            raise _refusal(str(path), "is not an ordinary file")
+
+
+def _refusal(name: str, fault: str) -> CommandError:
+    return CommandError(f"{name!r} {fault}. Remove it from the download. {_NOTHING}")

@@ -1,0 +1,170 @@
+"""Sorting a download's files into one bundle for each sender."""
+
+import hashlib
+import os
+import re
+import shutil
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from pathlib import Path, PurePosixPath
+
+from qgame_lib.course.lms import filenames
+from qgame_lib.course.lms.archives import Entry
+from qgame_lib.course.lms.filenames import Parts, Upload
+from qgame_lib.course.names import printable, safe_filename, safe_id, unused, words
+
+TIMESTAMP = "timestamp.txt"
+_RECEIPT_NAME = re.compile(r"[^:\n]*:\s*(?P<name>.*)\((?P<login>[^()]+)\)\s*")
+
+
+@dataclass(frozen=True)
+class Sender:
+    """All that a download says about who handed something in."""
+
+    system: str
+    id: str
+    name: str = ""
+    anonymous: bool = False
+    # Blackboard only: the longer usernames that the file's name could also mean.
+    other_ids: tuple[str, ...] = ()
+
+    @property
+    def label(self) -> str:
+        if self.anonymous:
+            return safe_id(f"anon-{self.id}")
+        if self.system in ("canvas", "moodle"):
+            return safe_id("-".join([*words(self.name[:60]), self.id]))
+        return safe_id(self.id)
+
+
+@dataclass
+class Attempt:
+    files: list[tuple[Parts, Entry]] = field(default_factory=list)
+    late: bool = False
+    time: datetime | None = None
+    order: int = 0
+
+    def unpack(self, folder: Path, *, trust_timestamp: bool) -> str:
+        """Write the files into `folder`, none over another, and return their digest."""
+        folder.mkdir(parents=True)
+        digest = hashlib.sha256()
+        # nbgrader takes the time of handing in from this file, so a student may not supply it.
+        reserved = set() if trust_timestamp else {TIMESTAMP}
+        folders: dict[Parts, Path] = {(): folder}
+        taken: dict[Path, set[str]] = defaultdict(set, {folder: reserved})
+
+        def claim(parent: Path, wanted: str) -> Path:
+            safe = PurePosixPath(safe_filename(wanted))
+            name = unused(safe.stem, taken[parent], safe.suffix)
+            taken[parent].add(name.casefold())
+            return parent / name
+
+        for parts, entry in self.files:
+            for depth in range(1, len(parts)):
+                if parts[:depth] not in folders:
+                    folders[parts[:depth]] = claim(folders[parts[: depth - 1]], parts[depth - 1])
+                    folders[parts[:depth]].mkdir()
+            path = claim(folders[parts[:-1]], parts[-1])
+            with entry.open() as source, path.open("xb+") as target:
+                shutil.copyfileobj(source, target)
+                target.seek(0)
+                digest.update(path.relative_to(folder).as_posix().encode() + b"\0")
+                digest.update(hashlib.file_digest(target, "sha256").digest())
+        return digest.hexdigest()
+
+
+def bundles(
+    entries: Sequence[Entry], system: str, assignment: str, assignments: Sequence[str], title: str
+) -> dict[Sender, list[Attempt]]:
+    """Return each sender's attempts, oldest first. `title` is the download's own name.
+
+    A file that names nobody gets a sender of its own, whose system is "stray".
+    """
+    if system == "plain":
+        uploads = _plain_uploads(entries, assignment, assignments, title)
+    else:
+        uploads = [(filenames.parse(system, entry.parts), entry) for entry in entries]
+    named = [(upload, entry) for upload, entry in uploads if upload]
+    senders = _blackboard_senders(named) if system == "blackboard" else {}
+    attempts: dict[Sender, dict[datetime | None, Attempt]] = defaultdict(dict)
+    for upload, entry in uploads:
+        if upload is None:
+            sender = Sender("stray", printable("/".join(entry.parts)))
+            upload = Upload(sender.id, entry.parts[-1:])
+        else:
+            first = Sender(system, printable(upload.sender), printable(upload.name))
+            sender = senders.setdefault(upload.sender, replace(first, anonymous=upload.anonymous))
+        attempt = attempts[sender].setdefault(upload.time, Attempt(time=upload.time))
+        attempt.files.append((upload.file, entry))
+        attempt.late |= upload.late
+        attempt.order = max(attempt.order, upload.order)
+    return {sender: _in_order(list(found.values())) for sender, found in attempts.items()}
+
+
+def _in_order(attempts: list[Attempt]) -> list[Attempt]:
+    # An attempt that is only a receipt, such as a comment sent afterwards, replaces no files.
+    attempts.sort(key=lambda attempt: (any(parts for parts, _ in attempt.files), attempt.order))
+    for attempt in attempts:
+        if not any(parts for parts, _ in attempt.files):
+            attempt.order = 1
+        attempt.files = [(parts or ("receipt.txt",), entry) for parts, entry in attempt.files]
+    return attempts
+
+
+def _blackboard_senders(uploads: list[tuple[Upload, Entry]]) -> dict[str, Sender]:
+    """Cut each `{assignment}_{username}` in two: by its receipt, or else after the shared start."""
+    senders = {}
+    for upload, entry in uploads:
+        if not upload.file:
+            with entry.open() as receipt:
+                line = receipt.readline(500).decode("utf-8-sig", errors="replace")
+            match = _RECEIPT_NAME.fullmatch(line)
+            if match and upload.sender.endswith(f"_{match['login']}"):
+                login, name = printable(match["login"]), printable(match["name"])
+                senders[upload.sender] = Sender("blackboard", login, name)
+    prefixes = sorted({upload.sender for upload, _ in uploads})
+    shared = os.path.commonprefix([prefix[:-1] for prefix in prefixes])  # noqa: RUF071
+    for prefix in prefixes:
+        cuts = [found.end() for found in re.finditer("_", shared)] or [prefix.rfind("_") + 1]
+        logins = [printable(prefix[cut:]) for cut in reversed(cuts)]
+        senders.setdefault(prefix, Sender("blackboard", logins[0], other_ids=tuple(logins[1:])))
+    return senders
+
+
+def _plain_uploads(
+    entries: Sequence[Entry], assignment: str, assignments: Sequence[str], title: str
+) -> list[tuple[Upload | None, Entry]]:
+    """Read `<student>/...`, `<student>/<assignment>/...` and `<student>_<assignment>.ipynb`."""
+    paths = [entry.parts for entry in entries]
+    while _is_wrapped(paths, assignment, title):
+        paths = [path[1:] for path in paths]
+    return [
+        (_plain_upload(path, assignment), entry)
+        for path, entry in zip(paths, entries, strict=True)
+        if path[0][0] != "."
+        and not (len(path) > 2 and path[1] != assignment and path[1] in assignments)
+    ]
+
+
+def _plain_upload(path: Parts, assignment: str) -> Upload | None:
+    who = path[0]
+    if len(path) == 1:
+        who = re.sub(r"( ?\(\d+\))?(\.ipynb)?\.\w+\Z", "", who)
+    token = re.escape(assignment)
+    who = re.sub(rf"\A{token}([-_ .]+|\Z)|[-_ .]+{token}\Z", "", who, flags=re.IGNORECASE)
+    file = path[2:] if len(path) > 2 and path[1] == assignment else path[1:] or path
+    return Upload(who, file, name=who) if words(who) else None
+
+
+def _is_wrapped(paths: list[Parts], assignment: str, title: str) -> bool:
+    """Is everything inside one folder that is not itself a student's?"""
+    if len({path[0] for path in paths}) > 1 or any(len(path) == 1 for path in paths):
+        return False
+    if paths[0][0].casefold() in (assignment.casefold(), "submissions", "submitted"):
+        return True
+    inner = [_plain_upload(path[1:], assignment) for path in paths]
+    senders = {upload.sender for upload in inner if upload}
+    folders = all(len(path) > 2 for path in paths)
+    return all(inner) and len(senders) > 1 and (folders or paths[0][0] == title)

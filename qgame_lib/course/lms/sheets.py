@@ -1,0 +1,173 @@
+"""Recognising a list of students: a plain roster, or the grade sheet of one of three systems."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from qgame_lib.course.lms.tables import MAX_ROWS, Row, Table, readings
+from qgame_lib.course.names import squashed
+from qgame_lib.errors import CommandError
+
+_HEADERS = {
+    "login": "SIS Login ID, username, user, login, login id, user id, netid, Benutzername, "
+    "Anmeldename, nom d'utilisateur, nombre de usuario, gebruikersnaam",
+    "number": "SIS User ID, id, student id, student number, student no, id number, sid, "
+    "Matrikelnummer, ID-Nummer, numéro d'identification, número de ID, studentnummer",
+    "email": "email, email address, mail, student email, E-Mail-Adresse, courriel, "
+    "adresse de courriel, correo, correo electrónico, dirección de correo",
+    "first": "first name, first, given name, forename, Vorname, prénom, nombre, voornaam",
+    "last": "last name, last, surname, family name, Nachname, nom, nom de famille, apellido, "
+    "apellidos, apellido(s), achternaam",
+    "name": "full name, name, student, student name, Vollständiger Name, nom complet, "
+    "nombre completo, nome completo",
+    "lms": "lms user id, canvas id, canvas user id",
+}
+_ROLES = {role: [squashed(name) for name in names.split(",")] for role, names in _HEADERS.items()}
+_PARTICIPANT = re.compile(r"\D+(\d+)")
+_FOOTER = re.compile(r"#|(totals?|sum|count)\b", re.IGNORECASE)
+NUMBER = re.compile(r"-?\d+([.,]\d+)?")
+# A title, a date and the like may come before the header.
+_HEADER_WITHIN = 30
+
+
+@dataclass(frozen=True)
+class Person:
+    """A student as one row gives them. `lms` is Canvas's user id or Moodle's participant id."""
+
+    row: Row
+    login: str
+    number: str
+    email: str
+    first: str
+    last: str
+    lms: str
+
+    @property
+    def name(self) -> str:
+        return f"{self.first} {self.last}".strip()
+
+
+@dataclass(frozen=True)
+class Sheet:
+    path: Path
+    table: Table
+    system: str
+    header: Row
+    columns: dict[str, int]
+
+    @property
+    def body(self) -> list[Row]:
+        # Lists that were pasted together repeat their header.
+        rows = self.table.rows
+        return [r for r in rows if r.line > self.header.line and r.cells != self.header.cells]
+
+    def people(self) -> list[Person]:
+        return [person for row in self.body if (person := self._person(row))]
+
+    def fault(self, row: Row, text: str) -> CommandError:
+        return CommandError(f"{self.path}, line {row.line}: {text}")
+
+    def _person(self, row: Row) -> Person | None:
+        login, number, email, first, last, name, lms = (row[self.columns.get(r)] for r in _ROLES)
+        if row.stray_quote:
+            raise self.fault(row, 'a cell opens a " and does not end with one. Mend the quotes.')
+        if self.system == "plain" and self._is_remark(row):
+            return None
+        if any(row.cells[len(self.header.cells) :]):
+            raise self.fault(
+                row, f"more cells than headers. Quote any name with {self.table.delimiter!r} in it."
+            )
+        for value in (login, number, lms):
+            if re.fullmatch(r"\d([.,]\d+)?E\+\d+", value):
+                raise self.fault(
+                    row, f"a spreadsheet has rounded the id {value}. Format the column as text."
+                )
+        if self.system == "moodle":
+            lms = match[1] if (match := _PARTICIPANT.fullmatch(lms)) else ""
+        if self.system in ("canvas", "moodle") and not lms:
+            return None  # such as Canvas's row of points possible
+        if self.system == "canvas" and name == "Student, Test":
+            return None
+        if name and not (first and last):
+            if first:  # German lists put "Name" beside "Vorname".
+                last = name
+            elif last:
+                first = name
+            else:
+                last, _, first = (part.strip() for part in name.partition(","))
+        person = Person(row, login, number, email, first, last, lms)
+        return person if any((login, number, email, lms, person.name)) else None
+
+    def _is_remark(self, row: Row) -> bool:
+        """Is this a total or a note under the list?"""
+        filled = [cell for cell in row.cells if cell]
+        ids = [row[self.columns.get(role)] for role in ("login", "number", "email")]
+        if len(filled) == 1 and filled[0] in ids and " " in filled[0]:
+            return True
+        rest_are_numbers = all(NUMBER.fullmatch(cell) for cell in filled[1:])
+        return bool(_FOOTER.match(filled[0])) and rest_are_numbers
+
+
+def read_sheet(path: Path, encoding: str | None = None) -> Sheet:
+    """Return the reading of a file, and the header row in it, that explain the most columns."""
+    candidates = [
+        _recognise(path, table, index)
+        for table in readings(path, encoding)
+        for index in range(min(len(table.rows), _HEADER_WITHIN))
+    ]
+    sheet = max(candidates, key=lambda s: (s.system != "plain", len(s.columns)), default=None)
+    if sheet is None or not sheet.columns:
+        raise CommandError(
+            f"{path} has no header row that names students. It needs a column headed id, "
+            "username, email or name, or the pair first name and last name."
+        )
+    if len(sheet.table.rows) > MAX_ROWS:
+        raise CommandError(f"{path} has more than {MAX_ROWS} rows, the limit for a sheet.")
+    if not sheet.people():
+        raise CommandError(f"{path} lists no students under its header.")
+    return sheet
+
+
+def _recognise(path: Path, table: Table, index: int) -> Sheet:
+    header, body = table.rows[index], table.rows[index + 1 :]
+    titles = [squashed(cell[:100]) for cell in header.cells]
+    columns = {}
+    for role, known in _ROLES.items():
+        if title := next((title for title in known if title in titles), None):
+            columns[role] = titles.index(title)
+
+    system = "plain"
+    if "id" in titles and "student" in titles and {"section", "sisloginid"} & set(titles):
+        system, columns["lms"] = "canvas", titles.index("id")
+    elif grade := _moodle_grade_column(header, body):
+        system = "moodle"
+        columns |= {"lms": 0, "grade": grade}
+        # In a language that is not listed above, the contents show which column is which.
+        if emails := [c for c in range(1, grade) if all("@" in row[c] for row in body)]:
+            columns.setdefault("email", emails[0])
+        if grade > 2 and 2 * len({row[1] for row in body}) > len(body):
+            columns.setdefault("name", 1)
+    elif "login" in columns and any(re.search(r"\|\s*\d+\Z", cell) for cell in header.cells):
+        system = "blackboard"
+    if "lms" in columns and columns.get("number") == columns["lms"]:
+        del columns["number"]
+    return Sheet(path, table, system, header, columns)
+
+
+def _moodle_grade_column(header: Row, body: list[Row]) -> int | None:
+    """Find a grading worksheet's grade column by its shape, since its headers are translated.
+
+    Rows start like "Participant 17". The grade comes before the maximum, which is the same number
+    in every row, and a later header is like "Last modified (grade)".
+    """
+    if not body or not all(_PARTICIPANT.fullmatch(row[0]) for row in body):
+        return None
+    for column in reversed(range(2, len(header.cells))):
+        if (
+            any(re.search("[(（]", title) for title in header.cells[column + 1 :])
+            and NUMBER.fullmatch(body[0][column])
+            and all(row[column] == body[0][column] for row in body)
+            and all(not row[column - 1] or NUMBER.fullmatch(row[column - 1]) for row in body)
+        ):
+            return column - 1
+    return None
