@@ -117,13 +117,13 @@ def _likeliest(game: QonnectFour, possible: int) -> Figure:
 def _bloch(game: QonnectFour) -> Figure:
     vectors = bloch_vectors(game.amplitudes())
     rows = -(-len(vectors) // 4)
-    drawn = pyplot.figure(figsize=(11, 3.1 * rows + 0.4), layout="constrained")
+    drawn = pyplot.figure(figsize=(11, 3.3 * rows + 0.4), layout="constrained")
     for column, vector in enumerate(vectors):
         axes = drawn.add_subplot(rows, 4, column + 1, projection="3d")
-        plot_bloch_vector(vector, ax=axes, font_size=11)
+        plot_bloch_vector(vector.round(9), ax=axes, font_size=11)
         length = float(np.linalg.norm(vector))
         note = f"\nentangled: length {length:.2f}" if length < 1 - TOLERANCE else "\n"
-        axes.set_title(f"column {column}{note}", fontsize=11, y=1.04)
+        axes.set_title(f"column {column}{note}", fontsize=11, y=1.12)
     drawn.supxlabel("|0⟩ is yellow and |1⟩ is red. An entangled column has a short arrow, or none.")
     return drawn
 

@@ -127,8 +127,8 @@ def _on_backend(game: Game, backend: BackendV2, shots: int, seed: int) -> Counts
     if backend.num_qubits and backend.num_qubits < qubits + spares:
         reason = f" and {spares} more to act out the infection channel" if spares else ""
         raise GameError(
-            f"{backend.name} has {backend.num_qubits} qubits, and this game needs {qubits}{reason}. "
-            "Use a larger backend or a smaller game."
+            f"{backend.name} has {backend.num_qubits} qubits, and this game needs {qubits}"
+            f"{reason}. Use a larger backend or a smaller game."
         )
     circuit = _measured(dilated(circuit, spares) if spares else circuit, qubits)
     circuit = transpile(circuit, backend, optimization_level=1, seed_transpiler=seed)

@@ -1,0 +1,1 @@
+"""Qonnect Four over a local network. The host alone judges moves and draws their outcomes."""

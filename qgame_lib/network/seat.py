@@ -1,0 +1,210 @@
+"""One player's end of a game over a network, whether host or guest."""
+
+import atexit
+import copy
+import math
+import threading
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from numbers import Real
+from typing import Any, Self
+
+from qgame_lib.errors import GameError, IllegalMove
+from qgame_lib.network.messages import NetworkError, NetworkTimeout
+from qgame_lib.qonnect.game import QonnectFour
+from qgame_lib.qonnect.lines import COLOURS
+from qgame_lib.qonnect.moves import Move
+from qgame_lib.qonnect.position import Coin
+from qgame_lib.validation import shown
+from qgame_lib.watching import notify
+
+OPEN_SEATS: list["Seat"] = []
+"""So that a cell which runs again finds its game, and does not compete with it."""
+
+
+class SharedGame(QonnectFour):
+    """A game whose moves go through a seat. A copy of it is an ordinary game."""
+
+    from_json = QonnectFour.from_json
+
+    def __init__(self, game: QonnectFour, seat: "Seat") -> None:
+        vars(self).update(vars(game))
+        self._seat = seat
+
+    def undo(self) -> None:
+        """Refuse: the other player has seen the move."""
+        raise IllegalMove("A move over a network cannot be taken back. Try moves on a copy.")
+
+    def _play(self, move: Move, forced: object = None) -> list[Coin]:
+        if forced is not None:
+            raise IllegalMove("Over a network the host draws every outcome. Leave the outcome out.")
+        return self._seat._play(move)
+
+    def __copy__(self) -> QonnectFour:
+        plain = object.__new__(QonnectFour)
+        vars(plain).update(vars(self))
+        del vars(plain)["_seat"]
+        return plain
+
+    def __deepcopy__(self, _: object) -> QonnectFour:
+        return self.__copy__()
+
+    def _repr_mimebundle_(self, **_: object) -> Any:
+        return self._seat._repr_mimebundle_()
+
+
+class Seat(ABC):
+    """Your place in a game over a network. As a cell's last line, it shows a live board.
+
+    `game` is kept up to date, and a move made on it goes to the other player. `player` is your
+    colour, 0 or 1. `address` and `code` are what a guest needs to join.
+    """
+
+    def __init__(self, game: QonnectFour, player: int, address: str, code: str) -> None:
+        self.game: QonnectFour = SharedGame(game, self)
+        self.player = player
+        self.address = address
+        self.code = code
+        self._changed = threading.Condition()  # guards the game, and wakes those who wait on it
+        self._ended: str | None = None  # why this seat is of no more use
+
+    @property
+    @abstractmethod
+    def connected(self) -> bool:
+        """Whether the other player is there.
+
+        >>> from qgame_lib import host
+        >>> with host(interface="127.0.0.1", port=0) as seat:
+        ...     seat.connected
+        False
+        """
+
+    def send_move(self, move: Move | str | None = None) -> list[Coin]:
+        """Make your move, and return the coins that it drops.
+
+        A move made on `game` is sent at once too. After one, `send_move()` returns its coins.
+
+        >>> from qgame_lib import host
+        >>> with host(interface="127.0.0.1", port=0) as seat:
+        ...     seat.send_move("h 0")
+        []
+        """
+        if move is not None:
+            return self.game.play(move)
+        mine = [step for step in self.game.history if step.player == self.player]
+        if not mine:
+            raise IllegalMove("You have not moved yet. Name a move, as in send_move('h 0').")
+        return list(mine[-1].coins)
+
+    def get_move(self, timeout: float | None = None) -> Move | None:
+        """Wait for your turn or the game's end, and return the other player's move.
+
+        It is None if you begin, or if your own move ended the game. After `timeout` seconds
+        this raises a TimeoutError, and you can call it again.
+
+        >>> from qgame_lib import host, join
+        >>> with host(interface="127.0.0.1", port=0) as a, join(a.address, a.code) as b:
+        ...     _ = a.send_move("cx 0 1")
+        ...     print(b.get_move(timeout=60))
+        cx 0 1
+        """
+        if timeout is not None and not (isinstance(timeout, Real) and timeout >= 0):
+            raise GameError(f"timeout must be a number of seconds or None, not {shown(timeout)}.")
+        with self._changed:
+            if not self._wait(self._may_act, timeout):
+                raise NetworkTimeout(f"No move came in {timeout:g} seconds. {self._status()}")
+            last = self.game.history[-1:]
+        return last[0].move if last and last[0].player != self.player else None
+
+    def close(self) -> None:
+        """Leave. `game` keeps its moves, so you can save it or host it again.
+
+        >>> from qgame_lib import host
+        >>> seat = host(interface="127.0.0.1", port=0)
+        >>> seat.close()
+        """
+        self._end("You have left this game. Host or join again to go on.")
+        self._hang_up()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"<Seat: you are {COLOURS[self.player]}. {self._status()}>"
+
+    def _repr_mimebundle_(self, **_: object) -> Any:
+        from qgame_lib.boards.showing import mimebundle
+        from qgame_lib.network.board import NetworkBoard
+
+        return mimebundle(NetworkBoard(self))
+
+    @abstractmethod
+    def _play(self, move: Move) -> list[Coin]:
+        """Make this player's move on both sides."""
+
+    @abstractmethod
+    def _connection_status(self) -> str:
+        """Return a sentence about the other player's presence."""
+
+    @abstractmethod
+    def _hang_up(self) -> None:
+        """Send what is still unsent, and stop the background thread."""
+
+    def _status(self) -> str:
+        return self._ended or self._connection_status()
+
+    def _open(self) -> None:
+        OPEN_SEATS.append(self)
+        atexit.register(self.close)  # so that a script's last move still leaves the computer
+
+    def _end(self, reason: str) -> None:
+        with self._changed:
+            if self._ended is None:
+                self._ended = reason
+                OPEN_SEATS.remove(self)
+                atexit.unregister(self.close)
+        self._announce()
+
+    def _may_act(self) -> bool:
+        return self.game.result is not None or self.game.turn == self.player
+
+    def _require_turn(self, player: int, move: Move) -> None:
+        if self._ended:
+            raise NetworkError(self._ended)
+        if self.game.result is not None:
+            raise IllegalMove(f"The game is over. {self.game.result}")
+        if self.game.turn != player:
+            raise IllegalMove(
+                f"It is {COLOURS[self.game.turn]}'s turn, and you are {COLOURS[player]}. "
+                "Wait for their move."
+            )
+        self.game._legal(move)
+
+    def _apply(self, move: Move, outcome: int | None = None) -> list[Coin]:
+        """Play on a twin and take its place in one step, so no thread sees half of a move."""
+        twin = copy.copy(self.game)
+        coins = twin._play(move, outcome)
+        vars(self.game).update(vars(twin))
+        return coins
+
+    def _announce(self) -> None:
+        """Wake whoever waits, and repaint the boards."""
+        with self._changed:
+            self._changed.notify_all()
+        notify(self.game)
+
+    def _wait(self, ready: Callable[[], object], timeout: float | None) -> bool:
+        """Return whether `ready()` came true in time."""
+        deadline = math.inf if timeout is None else time.monotonic() + timeout
+        with self._changed:
+            while not ready():
+                if self._ended:
+                    raise NetworkError(self._ended)
+                if (left := deadline - time.monotonic()) <= 0:
+                    return False
+                self._changed.wait(min(left, 0.25))  # on Windows, Ctrl-C cannot break a wait
+        return True
