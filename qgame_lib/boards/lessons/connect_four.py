@@ -1,0 +1,97 @@
+"""The board for classical Connect Four."""
+
+from typing import Self
+
+from qgame_lib.boards.coins import chip, coin_grid
+from qgame_lib.boards.controls import Values, button, choice, note, row
+from qgame_lib.boards.elements import Content, Markup, tag
+from qgame_lib.boards.lessons.base import LessonBoard
+from qgame_lib.boards.lessons.pieces import heading, pressable, status
+from qgame_lib.boards.protocol import Spec
+from qgame_lib.errors import IllegalMove
+from qgame_lib.lessons.connect_four import SIZE, ConnectFour, computer_move
+from qgame_lib.qonnect.lines import COLOURS
+from qgame_lib.validation import one_of
+
+OPPONENTS = {"friend": "A friend", "computer": "The computer"}
+
+
+class ConnectFourBoard(LessonBoard):
+    """Seven columns to press. With `opponent="computer"`, red answers by itself."""
+
+    game: ConnectFour
+    _kind = "connect-four"
+    _title = "Connect Four"
+
+    def __init__(self, game: ConnectFour, opponent: str | None = None) -> None:
+        super().__init__(game)
+        self._opponent = one_of("friend" if opponent is None else opponent, "opponent", OPPONENTS)
+
+    @classmethod
+    def _started(cls, spec: Spec) -> Self:
+        return cls(ConnectFour(), spec["opponent"])
+
+    def _settings(self) -> Spec:
+        return {"opponent": self._opponent}
+
+    def _new_game(self) -> ConnectFour:
+        return ConnectFour(rules=self.game._hooks.functions)
+
+    def _perform(self, verb: str, argument: str, values: Values) -> None:
+        if verb == "opponent":
+            self._opponent = one_of(values.get("opponent"), "opponent", OPPONENTS)
+        elif verb == "reply":
+            if self._computer_is_next():
+                self.game.play(computer_move(self.game))
+        elif verb == "undo":
+            self.game.undo()
+            if self._computer_is_next():
+                self.game.undo()
+        elif verb == "play" and self._computer_is_next():
+            raise IllegalMove("Wait for the computer's move.")
+        else:
+            super()._perform(verb, argument, values)
+
+    def _computer_is_next(self) -> bool:
+        return self._opponent == "computer" and self.game.turn == 1 and self.game.result is None
+
+    def _pending(self) -> str | None:
+        # A reader's function that fails would fail again, so the reply is not sent for ever.
+        is_stuck = self._fault.startswith("Your ")
+        return "reply" if self._computer_is_next() and not is_stuck else None
+
+    def _draw(self) -> Content:
+        game, result = self.game, self.game.result
+        stacks, last = game.stacks, [int(move.split()[1]) for move in game.history[-1:]]
+        new = [(column, len(stacks[column]) - 1) for column in last]
+        grid = coin_grid(stacks, new=new, lines=result.lines if result else ())
+        side = result.winner if result else game.turn
+        return [
+            heading(
+                self._title, choice("Red is", "opponent", OPPONENTS, self._opponent, "opponent")
+            ),
+            status(side is not None and chip(side), " ", self._standing(), won=result and True),
+            pressable(grid, [self._column(column) for column in range(SIZE)]),
+            row(
+                button("Undo", "undo", enabled=bool(game.history), shortcut="u"),
+                self._again_button(),
+            ),
+            note("Press a column, or type its number. Four in a row, column or diagonal win."),
+        ]
+
+    def _column(self, column: int) -> Markup:
+        return self._move_button(
+            tag("strong", column),
+            f"drop {column}",
+            class_="qg-lane",
+            shortcut=str(column),
+            aria_label=f"Drop a coin in column {column}",
+        )
+
+    def _standing(self) -> str:
+        return str(self.game.result or f"{COLOURS[self.game.turn].capitalize()} to move.")
+
+    def _summary(self) -> str:
+        mover = COLOURS[1 - self.game.turn].capitalize()
+        last = [f"{mover} played column {move.split()[1]}. " for move in self.game.history[-1:]]
+        return "".join(last) + self._standing()

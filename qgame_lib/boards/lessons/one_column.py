@@ -1,0 +1,116 @@
+"""The board for chapter 1's game."""
+
+from typing import Self
+
+from qgame_lib.boards.coins import CELL, RADIUS, centre, chip, coin, undecided_coin
+from qgame_lib.boards.controls import note, row
+from qgame_lib.boards.elements import Content, Markup, classes, picture, tag
+from qgame_lib.boards.lessons.base import LessonBoard
+from qgame_lib.boards.lessons.pieces import heading, panel, stack, status
+from qgame_lib.boards.odds import odds_in_words
+from qgame_lib.boards.protocol import Spec
+from qgame_lib.boards.wording import counted, percent
+from qgame_lib.lessons.gate_puzzles import written
+from qgame_lib.lessons.one_column import OneColumn
+from qgame_lib.qonnect.lines import COLOURS
+
+
+class OneColumnBoard(LessonBoard):
+    """The column with its pattern, the coin in hand, and a tally of first measurements."""
+
+    game: OneColumn
+    _kind = "one-column"
+    _title = "One column"
+
+    @classmethod
+    def _started(cls, spec: Spec) -> Self:
+        return cls(OneColumn([complex(*parts) for parts in spec["amplitudes"]]))
+
+    def _settings(self) -> Spec:
+        return {"amplitudes": [[a.real, a.imag] for a in self.game._fresh.tolist()]}
+
+    def _new_game(self) -> OneColumn:
+        game = OneColumn(self.game._fresh, rules=self.game._hooks.functions)
+        game._tally = self.game._tally.copy()  # the Born rule shows only over many games
+        return game
+
+    def _draw(self) -> Content:
+        game, result = self.game, self.game.result
+        matches = result is None and game._shows in (None, game._pattern[game._filled])
+        controls = row(
+            self._move_button("Measure", "measure", primary=matches, shortcut="m"),
+            self._move_button(
+                f"New coin ({game._spare} left)",
+                "new coin",
+                primary=result is None and not matches,
+                shortcut="c",
+            ),
+            self._again_button(),
+        )
+        return [
+            heading(self._title),
+            note(
+                "Fill the column to match its pattern before your coins run out. Measuring "
+                "fills the next place if the colour is right, and you keep the coin."
+            ),
+            tag(
+                "div",
+                self._column(),
+                stack(self._hand(), controls, status(self._news(), won=result and result.won)),
+                class_="qg-beside-column",
+            ),
+            note(self._tally()),
+        ]
+
+    def _summary(self) -> str:
+        return f"{self._news()} {self.game._filled} of {len(self.game._pattern)} filled."
+
+    def _news(self) -> str:
+        game = self.game
+        if game.result is not None:
+            return str(game.result)
+        needed = f"The next place needs {COLOURS[game._pattern[game._filled]]}."
+        if game._shows is None:
+            return f"Your coin is undecided. {needed}"
+        repeated = game.history[-2:] == ["measure", "measure"]
+        return f"It came up {COLOURS[game._shows]}{' again' * repeated}. {needed}"
+
+    def _hand(self) -> Markup:
+        yellow, red = self.game.amplitudes()
+        chance = float(abs(red) ** 2)
+        face = undecided_coin(CELL // 2, CELL // 2, chance)
+        odds = [
+            tag("p", chip(bit), f" amplitude {written(a)}, chance {percent(abs(a) ** 2)}")
+            for bit, a in enumerate((yellow, red))
+        ]
+        drawn = picture(CELL, CELL, f"The coin: {odds_in_words(chance)}.", face, class_="qg-hand")
+        return panel("The coin in your hand", row(drawn, stack(odds)))
+
+    def _column(self) -> Markup:
+        pattern, filled = self.game._pattern, self.game._filled
+        places: list[Content] = []
+        for place, colour in enumerate(pattern):
+            x, y = centre(0, place, len(pattern))
+            if place < filled:
+                places.append(coin(x, y, colour, new=place == filled - 1))
+                continue
+            outline = [tag("circle", cx=x, cy=y, r=RADIUS - 1), tag("text", colour, x=x, y=y)]
+            kind = classes("qg-wanted", f"is-{COLOURS[colour]}", next=place == filled)
+            places.append(tag("g", outline, class_=kind))
+        wanted = ", ".join(COLOURS[colour] for colour in pattern)
+        height = CELL * len(pattern)
+        return picture(
+            CELL,
+            height,
+            f"The pattern from the bottom up: {wanted}. Filled so far: {filled}.",
+            tag("rect", width=CELL, height=height, rx=10, class_="qg-frame"),
+            places,
+        )
+
+    def _tally(self) -> str:
+        yellow, red = self.game._tally
+        rule = f"The Born rule gives each new coin a {percent(self.game._red)} chance of red."
+        if not yellow + red:
+            return rule
+        share = percent(red / (yellow + red))
+        return f"{rule} So far: {red} red in {counted(yellow + red, 'new coin')}, or {share}."
