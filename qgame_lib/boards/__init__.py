@@ -1,0 +1,1 @@
+"""Boards: a game drawn as HTML and SVG, and clicks turned into moves."""

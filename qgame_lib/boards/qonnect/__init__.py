@@ -1,0 +1,1 @@
+"""The board of Qonnect Four and its four views."""

@@ -1,0 +1,61 @@
+"""The computer's side of a game: one of the library's levels, or a reader's function."""
+
+from collections.abc import Callable
+
+from qgame_lib.boards.controls import choice
+from qgame_lib.boards.elements import Markup
+from qgame_lib.errors import GameError
+from qgame_lib.hooks import Hooks
+from qgame_lib.qonnect.game import QonnectFour
+from qgame_lib.qonnect.moves import Move, as_move
+from qgame_lib.qonnect.opponent import LEVELS, best_move
+from qgame_lib.validation import either, one_of, shown
+
+Strategy = Callable[[QonnectFour], Move | str]
+
+PLAYER = 1  # the computer plays red
+
+
+class Computer:
+    """Who plays red: `level` is "none" for a second person, "own" for the reader's function."""
+
+    def __init__(self, opponent: str | Strategy | None) -> None:
+        self.function = opponent if callable(opponent) else None
+        if not (
+            self.function or opponent is None or (isinstance(opponent, str) and opponent in LEVELS)
+        ):
+            raise GameError(
+                f"opponent must be {either(map(repr, LEVELS))}, or a function from a game to a "
+                f"move, not {shown(opponent)}."
+            )
+        self.level = "own" if self.function else str(opponent or "none")
+        self.stuck = ""  # why it could not move, so that it is not asked again and again
+
+    def plays(self, player: int) -> bool:
+        """Return whether the computer takes this player's turns."""
+        return self.level != "none" and player == PLAYER
+
+    def options(self) -> dict[str, str]:
+        """Return each choice of opponent, with its label."""
+        own = {"own": "Your function"} if self.function else {}
+        return {"none": "A friend", **{level: f"Computer, {level}" for level in LEVELS}, **own}
+
+    def checked(self, level: str) -> str:
+        """Return `level` if it is one of the options."""
+        return one_of(level, "The opponent", self.options())
+
+    def menu(self, action: str | None = None) -> Markup:
+        """Return the control that chooses the opponent."""
+        return choice("Red is", "opponent", self.options(), self.level, action)
+
+    def move(self, game: QonnectFour) -> Move:
+        """Return a legal move. A reader's function gets a copy, so it cannot peek or meddle."""
+        if self.level != "own" or self.function is None:
+            return best_move(game, self.level)
+        function = self.function
+
+        def legal(answer: object) -> Move:
+            return game._legal(as_move(answer, game.settings.columns))
+
+        hooks = Hooks({"opponent": lambda: function(game.copy())}, ["opponent"])
+        return hooks.call("opponent", legal)

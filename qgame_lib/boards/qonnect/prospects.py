@@ -1,0 +1,107 @@
+"""What measuring each column could do: in words, as outlined coins, and as links."""
+
+from functools import lru_cache
+from weakref import WeakKeyDictionary
+
+from qgame_lib.boards.coins import CELL, RADIUS, centre, chip
+from qgame_lib.boards.elements import Markup, joined, picture, tag
+from qgame_lib.boards.qonnect.story import coins_dropped
+from qgame_lib.boards.wording import percent
+from qgame_lib.errors import GameError
+from qgame_lib.qonnect.game import QonnectFour
+from qgame_lib.qonnect.lines import COLOURS
+from qgame_lib.qonnect.position import Position, Prospect
+
+Ways = tuple[Prospect, ...]
+Outlook = dict[int, Ways | str]  # for each open column, or why a reader's rule could not say
+
+LINK_HEIGHT = 20
+
+_OUTLOOKS: WeakKeyDictionary[Position, Outlook] = WeakKeyDictionary()
+
+
+def outlook(game: QonnectFour) -> Outlook:
+    """Return each way that each legal measurement could go."""
+    position = game._position
+    if position not in _OUTLOOKS:
+        columns = position.open_columns if position.result is None else []
+        _OUTLOOKS[position] = {column: _ways(game, column) for column in columns}
+    return _OUTLOOKS[position]
+
+
+def _ways(game: QonnectFour, column: int) -> Ways | str:
+    try:
+        return tuple(game.preview(column))
+    except GameError as error:
+        return str(error)
+
+
+def ways_in_words(column: int, ways: Ways | str) -> str:
+    """Return a column's preview for a screen reader."""
+    if isinstance(ways, str):
+        return ways
+    outcomes = [
+        f"{percent(way.probability)}: {coins_dropped(way.coins)}. {way.result or ''}".strip()
+        for way in ways
+    ]
+    return f"Measuring column {column}. {' '.join(outcomes)}"
+
+
+@lru_cache(maxsize=256)
+def preview(column: int, ways: Ways | str, size: int) -> Markup:
+    """Return what shows while the player points at `column`."""
+    if isinstance(ways, str):
+        return tag("div", ways, class_="qg-preview", hidden=True)
+    outcomes = [
+        tag(
+            "p",
+            chip(way.outcome),
+            tag("strong", f" {percent(way.probability)} "),
+            f"drops {coins_dropped(way.coins)}. ",
+            way.result and tag("strong", str(way.result)),
+        )
+        for way in ways
+    ]
+    heading = tag("p", f"If you measure column {column}:", class_="qg-note")
+    return joined(
+        tag("div", heading, outcomes, class_="qg-preview", hidden=True), _ghosts(ways, size)
+    )
+
+
+def _ghosts(ways: Ways, size: int) -> Markup:
+    """Outline where coins would land: on the left if the column gives 0, on the right if 1."""
+    halves = []
+    for side, way in enumerate(ways):
+        for coin in way.coins:
+            x, y = centre(coin.column, coin.row, size)
+            arc = f"a{RADIUS - 3} {RADIUS - 3} 0 0 {side} 0 "
+            path = f"M{x} {y - RADIUS + 3}{arc}{2 * RADIUS - 6}"
+            whole = f"{arc}{6 - 2 * RADIUS}" if len(ways) == 1 else ""
+            halves.append(tag("path", d=path + whole, class_=f"is-{COLOURS[coin.colour]}"))
+    return picture(size * CELL, size * CELL, None, halves, class_="qg-ghosts")
+
+
+def linked_groups(found: Outlook) -> tuple[tuple[int, ...], ...]:
+    """Return the groups of columns in which measuring any one always decides all the others."""
+    decided = {
+        column: frozenset.intersection(*[frozenset(c.column for c in way.coins) for way in ways])
+        for column, ways in found.items()
+        if not isinstance(ways, str)
+    }
+    groups = {
+        tuple(sorted(other for other in others if column in decided.get(other, ())))
+        for column, others in decided.items()
+    }
+    return tuple(sorted(group for group in groups if len(group) > 1))
+
+
+def links(groups: tuple[tuple[int, ...], ...]) -> list[Markup]:
+    """Return arcs, for an SVG, over the columns that would fall together."""
+    arcs = []
+    for number, group in enumerate(groups):
+        path = f"M{centre(group[0], 0, 1)[0]} {LINK_HEIGHT + 4}"
+        for left, right in zip(group, group[1:], strict=False):
+            width, rise = (right - left) * CELL, min(14 + 4 * (right - left), 30)
+            path += f"c0 -{rise} {width} -{rise} {width} 0"
+        arcs.append(tag("path", d=path, class_=f"qg-link is-style-{number % 3}"))
+    return arcs

@@ -1,0 +1,39 @@
+"""The Bloch view: a sphere for each column, and why some arrows are short."""
+
+import math
+from functools import lru_cache
+
+from qgame_lib.boards.bloch import SLACK, bloch_sphere
+from qgame_lib.boards.controls import note
+from qgame_lib.boards.elements import Markup, joined, tag
+from qgame_lib.boards.wording import named
+from qgame_lib.quantum.states import State, bloch_vectors
+
+
+def bloch_view(state: State) -> Markup:
+    """Return every column's sphere, each with a caption."""
+    vectors = [tuple(vector) for vector in bloch_vectors(state).round(9).tolist()]
+    entangled = [column for column, vector in enumerate(vectors) if math.hypot(*vector) < 1 - SLACK]
+    figures = [_figure(column, vector) for column, vector in enumerate(vectors)]
+    explanation = tag(
+        "p",
+        tag("strong", f"{named('Column', entangled)} are entangled. "),
+        "Part or all of their state is in how they relate to each other. A sphere shows one "
+        "column alone, so that part is missing and its arrow is short, or gone.",
+        class_="qg-callout",
+    )
+    return joined(
+        tag("div", figures, class_="qg-spheres"),
+        explanation if entangled else None,
+        note("Up is certain yellow, down is certain red, and around the equator is the phase."),
+    )
+
+
+@lru_cache(maxsize=512)
+def _figure(column: int, vector: tuple[float, ...]) -> Markup:
+    length = math.hypot(*vector)
+    remark = "no arrow" if length < SLACK else "short arrow" if length < 1 - SLACK else None
+    caption = tag(
+        "figcaption", tag("strong", f"Column {column}"), remark and f" entangled: {remark}"
+    )
+    return tag("figure", bloch_sphere(vector, f"Column {column}"), caption)

@@ -1,0 +1,267 @@
+"""The part of a Qonnect Four board that any player has, at one screen or across a network."""
+
+import copy
+from dataclasses import dataclass, replace
+
+from qgame_lib.boards.coins import chip
+from qgame_lib.boards.controls import Values, button, note, row, typed_number
+from qgame_lib.boards.elements import Content, classes, tag
+from qgame_lib.boards.palette import GATE_HELP, GATE_NAMES, gate_palette, next_role
+from qgame_lib.boards.protocol import Board
+from qgame_lib.boards.qonnect import story
+from qgame_lib.boards.qonnect.columns import columns_view
+from qgame_lib.boards.qonnect.prospects import outlook, ways_in_words
+from qgame_lib.boards.qonnect.views import VIEWS, side_panel
+from qgame_lib.errors import GameError, IllegalMove
+from qgame_lib.qonnect.game import QonnectFour
+from qgame_lib.qonnect.moves import COLUMNS_NAMED, Move, as_move, move_on
+from qgame_lib.qonnect.rules import require_legal
+from qgame_lib.validation import one_of, whole_number
+
+
+@dataclass(frozen=True)
+class Hand:
+    """What the player is in the middle of. Any move puts it down."""
+
+    gate: str | None = None
+    picked: tuple[int, ...] = ()
+    pinned: int | None = None  # the column whose preview stays open
+    hint: Move | None = None
+
+
+class QonnectTable(Board):
+    """Moves, views, previews, trying moves on a copy, and stepping through a finished game.
+
+    A subclass says how a move is made (`_make_move`), when the player must wait (`_must_wait`)
+    and what the headline is (`_status`), and adds to `_heading`, `_tools` and `_perform`.
+    """
+
+    _title = "Qonnect Four"
+    game: QonnectFour
+
+    def __init__(self, game: QonnectFour, view: str = "coins") -> None:
+        self._view = one_of(view, "view", VIEWS)
+        self._hand = Hand()
+        self._trial: QonnectFour | None = None
+        self._replay: QonnectFour | None = None
+        super().__init__(game)
+
+    def _make_move(self, move: Move) -> None:
+        """Make a move in the real game, or raise GameError."""
+        self.game.play(move)
+
+    def _must_wait(self) -> str | None:
+        """Return why the player cannot move in the real game now, or None if they can."""
+        return None
+
+    def _status(self) -> str:
+        """Return the headline for the real game."""
+        return _standing(self.game)
+
+    def _heading(self) -> Content:
+        """Return what stands beside the headline."""
+        return None
+
+    def _tools(self) -> list[Content]:
+        """Return the buttons under the board."""
+        trying = self._trial is not None
+        return [button("Try it", "try", pressed=trying, title="Play on a copy, then come back")]
+
+    def _perform(self, verb: str, argument: str, values: Values) -> None:
+        if verb in ("measure", "pick"):
+            # A quick click can come before the repaint that renames the columns' actions.
+            self._pick(self._column(argument))
+        elif verb in GATE_NAMES:
+            self._play(as_move(f"{verb} {argument}", self.game.settings.columns))
+        elif verb == "gate":
+            self._choose_gate(one_of(argument, "A gate", GATE_NAMES))
+        elif verb == "cancel":
+            self._hand = Hand()
+        elif verb == "preview":
+            self._pin(self._column(argument))
+        elif verb == "view":
+            self._view = one_of(argument, "view", VIEWS)
+            self._say(f"Showing the {VIEWS[self._view]} view.")
+        elif verb == "try":
+            self._trial = None if self._trial else self._shown().copy()
+            self._hand, self._replay = Hand(), None
+        elif verb == "undo" and self._trial:
+            self._trial.undo()
+            self._hand = Hand()
+        elif verb == "step":
+            self._step_to(argument)
+        else:
+            super()._perform(verb, argument, values)
+
+    def _column(self, text: str) -> int:
+        last = self.game.settings.columns - 1
+        return whole_number(typed_number(text, "A column"), "A column", 0, last, IllegalMove)
+
+    def _choose_gate(self, name: str) -> None:
+        game = self._ready()
+        if name == self._hand.gate:
+            self._hand = Hand(hint=self._hand.hint)
+            return
+        room = game._position.open_columns or [0]
+        require_legal(game._position, Move("x", (room[0],)), game.settings.gate_limit)
+        if len(room) < COLUMNS_NAMED[name]:
+            raise IllegalMove(f"{name.upper()} needs more open columns. Choose another gate.")
+        self._hand = Hand(name, hint=self._hand.hint)
+        self._say(self._prompt(game))
+
+    def _pick(self, column: int) -> None:
+        game, hand = self._ready(), self._hand
+        name = hand.gate or "measure"
+        picked = tuple(c for c in (*hand.picked, column) if c != column or c not in hand.picked)
+        if len(picked) == COLUMNS_NAMED[name]:
+            self._play(move_on(name, picked, game.settings.columns))
+        else:
+            require_legal(game._position, Move("x", (column,)), game.settings.gate_limit)
+            self._hand = replace(hand, picked=picked)
+            self._say(self._prompt(game))
+
+    def _play(self, move: Move) -> None:
+        self._ready()
+        if self._trial:
+            self._trial.play(move)
+        else:
+            self._make_move(move)
+        self._hand = Hand()
+
+    def _pin(self, column: int) -> None:
+        self._hand = replace(self._hand, pinned=None if column == self._hand.pinned else column)
+        ways = outlook(self._shown()).get(column, f"Column {column} cannot be measured now.")
+        self._say(ways_in_words(column, ways))
+
+    def _step_to(self, where: str) -> None:
+        if self.game.result is None:
+            raise GameError("Finish the game first, then step through it.")
+        last, now = len(self.game._history), len(self._shown()._history)
+        places = {"first": 0, "back": max(now - 1, 0), "forward": now + 1, "last": last}
+        moves = places[one_of(where, "A step", places)]
+        self._replay = self.game._rewound(moves) if moves < last else None
+        self._hand, self._trial = Hand(), None
+
+    def _shown(self) -> QonnectFour:
+        return self._trial or self._replay or self.game
+
+    def _obstacle(self) -> str | None:
+        if self._replay:
+            return "This is an earlier position. Press Try it to play on from here."
+        return None if self._trial or self.game.result else self._must_wait()
+
+    def _ready(self) -> QonnectFour:
+        """Return the game that the player is moving in, or say why they cannot move."""
+        if obstacle := self._obstacle():
+            raise IllegalMove(obstacle)
+        return self._shown()
+
+    def _game_changed(self) -> None:
+        self._hand, self._replay = Hand(), None
+        self._trial = None
+
+    def _moves(self) -> int:
+        return len(self.game._history)
+
+    def _headline(self) -> str:
+        if self._trial:
+            return f"Trying it on a copy. {_standing(self._trial)}"
+        if self._replay:
+            return f"After move {len(self._replay._history)} of {self._moves()}."
+        return self._status()
+
+    def _summary(self) -> str:
+        return f"{_latest(self._shown())} {self._headline()}"
+
+    def _plain(self) -> str:
+        return f"{self.game!r}\n{story.board_as_text(self.game)}"
+
+    def _prompt(self, game: QonnectFour) -> str:
+        hand = self._hand
+        if hand.gate:
+            return f"{GATE_HELP[hand.gate]} Choose {next_role(hand.gate, hand.picked)}."
+        if game.result:
+            return "The game is over."
+        return f"Press a column to measure it, or choose a gate. {story.gate_allowance(game)}"
+
+    def _draw(self) -> Content:
+        game, hand = copy.copy(self._shown()), self._hand  # another thread may move meanwhile
+        enabled = game.result is None and self._obstacle() is None
+        colour = game.result.winner if game.result else game.turn
+        headline = tag("strong", colour is not None and [chip(colour), " "], self._headline())
+        gates = enabled and game._position.gate_runs[game.turn] != game.settings.gate_limit
+        play = tag(
+            "div",
+            self._steps()
+            if self.game.result and not self._trial
+            else [
+                gate_palette(hand.gate, enabled=gates),
+                tag(
+                    "div",
+                    note(self._prompt(game)),
+                    hand.gate and button("Cancel", "cancel", shortcut="escape"),
+                    class_="qg-prompt",
+                ),
+            ],
+            class_="qg-stack qg-hand",
+        )
+        columns = columns_view(
+            game,
+            enabled=enabled,
+            gate=hand.gate,
+            picked=hand.picked,
+            suggested=hand.hint.columns if hand.hint else (),
+            pinned=hand.pinned,
+        )
+        return [
+            tag(
+                "div",
+                tag("p", headline, class_="qg-status"),
+                self._trial and button("Back to the game", "try", primary=True, data_key="back"),
+                None if self._trial else self._heading(),
+                class_=classes("qg-heading", "qg-banner", trial=self._trial, over=game.result),
+            ),
+            tag("p", _latest(game), class_="qg-story"),
+            tag(
+                "div",
+                tag("div", play, columns, class_="qg-stack"),
+                tag(
+                    "div",
+                    row(self._tools()),
+                    self._aside(),
+                    side_panel(game, self._view),
+                    class_="qg-stack",
+                ),
+                class_="qg-halves",
+            ),
+        ]
+
+    def _aside(self) -> Content:
+        """Return what shows between the tools and the views."""
+        return None
+
+    def _steps(self) -> Content:
+        started, ended = bool(self._shown()._history), self._replay is None
+        return [
+            row(
+                button("First", "step first", enabled=started),
+                button("‹ Back", "step back", enabled=started, shortcut=","),
+                button("Forward ›", "step forward", enabled=not ended, shortcut="."),
+                button("Last", "step last", enabled=not ended),
+                label="Step through the game",
+                class_="qg-tabs",
+            ),
+            note("Step through the game. Try it plays on from any move."),
+        ]
+
+
+def _standing(game: QonnectFour) -> str:
+    return str(game.result or f"{story.PLAYERS[game.turn]} to move.")
+
+
+def _latest(game: QonnectFour) -> str:
+    if game._history:
+        return story.step_in_words(game._history[-1])
+    return (
+        "Each column is a qubit. Measure one to drop a coin, and get four of your colour in a line."
+    )

@@ -1,0 +1,172 @@
+"""Playing Quandemic: planning a turn, testing, and asking the advisor."""
+
+import json
+from typing import Self
+
+from qgame_lib.boards.controls import Values, uploaded
+from qgame_lib.boards.elements import Content
+from qgame_lib.boards.protocol import Board, Spec
+from qgame_lib.boards.quandemic import story
+from qgame_lib.boards.quandemic.desk import Desk
+from qgame_lib.boards.quandemic.drawing import city_in_words, draw_city
+from qgame_lib.boards.quandemic.knowledge import NO_PLAN
+from qgame_lib.boards.quandemic.new_city import new_city
+from qgame_lib.boards.replacing import replace_game
+from qgame_lib.errors import GameError, IllegalMove
+from qgame_lib.quandemic.advisor import advise, follow
+from qgame_lib.quandemic.game import Quandemic
+from qgame_lib.quandemic.rules import legal_turn
+from qgame_lib.quandemic.saving import save
+from qgame_lib.quandemic.scenarios import scenario
+from qgame_lib.quandemic.turns import Swap
+from qgame_lib.quandemic.typed import parse_citizen, parse_hospitals, parse_swaps
+from qgame_lib.saves import fields
+from qgame_lib.validation import shown
+
+
+class CityBoard(Board):
+    """Shows what the player knows. The truth shows only by x-ray, and after the final test."""
+
+    _title = "Quandemic"
+    game: Quandemic
+
+    def __init__(self, game: Quandemic, xray: bool = False) -> None:
+        if not isinstance(xray, bool):
+            raise GameError(f"xray must be True or False, not {shown(xray)}.")
+        self._desk = Desk(xray=xray)
+        self._previous: Quandemic | None = None
+        super().__init__(game)
+
+    def spec(self) -> Spec | None:
+        """Return the turns so far. The hidden start is included only where the board shows it.
+
+        >>> CityBoard(Quandemic(infected=[0])).spec() == CityBoard(Quandemic(infected=[8])).spec()
+        True
+        """
+        if self.game._rulebook.hooks:
+            return None
+        known = json.loads(save(self.game, secret=False))
+        if self._desk.xray or self.game.result:
+            known["infected"] = self.game._infected
+        return {
+            "board": "quandemic",
+            "version": 1,
+            "game": json.dumps(known),
+            "xray": self._desk.xray,
+        }
+
+    @classmethod
+    def _from_spec(cls, spec: Spec) -> Self:
+        game, xray = fields(spec, "game", "xray")
+        return cls(Quandemic.from_json(game), xray)
+
+    def _perform(self, verb: str, argument: str, values: Values) -> None:
+        city, desk = self.game, self._desk
+        if verb == "swap":
+            self._toggle_swaps(parse_swaps(argument))
+        elif verb == "hospital":
+            self._toggle_hospital(parse_citizen(argument))
+        elif verb == "plan":
+            self._read_plan(values)
+        elif verb == "clear":
+            self._plan([], [])
+        elif verb == "next":
+            self._read_plan(values)
+            city.act(desk.plan.swaps, desk.plan.hospitals)
+        elif verb == "test" and argument == "all":
+            city.test_all()
+        elif verb == "test":
+            city.test(parse_citizen(argument or values.get("citizen", "")))
+        elif verb == "skip":
+            desk.skipped, desk.advice = True, None
+        elif verb == "final":
+            self._final_test()
+        elif verb == "advise":
+            self._advise()
+        elif verb == "follow" and desk.advice:
+            follow(city, desk.advice)
+        elif verb == "xray":
+            desk.xray = not desk.xray
+            self._say("X-ray on: the city shows the truth." if desk.xray else "X-ray off.")
+        else:
+            self._change_city(verb, argument, values)
+
+    def _change_city(self, verb: str, argument: str, values: Values) -> None:
+        rules = self.game._rulebook.hooks.functions
+        if verb == "settings":
+            self._desk.settings_open = not self._desk.settings_open
+            self._say("The scenarios are open." if self._desk.settings_open else "")
+        elif verb == "new":
+            self._replace(new_city(self.game, values))
+        elif verb == "scenario":
+            self._replace(scenario(argument, rules=rules))
+        elif verb == "save":
+            self._offer("quandemic.json", self.game.to_json())
+        elif verb == "load":
+            self._replace(Quandemic.from_json(uploaded(values), rules=rules))
+        elif verb == "previous" and self._previous:
+            self._replace(self._previous)
+        else:
+            super()._perform(verb, argument, values)
+
+    def _toggle_swaps(self, swaps: list[Swap]) -> None:
+        plan = self._desk.plan
+        named, planned = set(map(frozenset, swaps)), set(map(frozenset, plan.swaps))
+        kept = [swap for swap in plan.swaps if frozenset(swap) not in named]
+        self._plan(kept + [s for s in swaps if frozenset(s) not in planned], list(plan.hospitals))
+
+    def _toggle_hospital(self, citizen: int) -> None:
+        plan = self._desk.plan
+        self._plan(list(plan.swaps), sorted(set(plan.hospitals) ^ {citizen}))
+
+    def _read_plan(self, values: Values) -> None:
+        """Take in whichever of the typed fields were sent."""
+        plan = self._desk.plan
+        self._plan(
+            parse_swaps(values["swaps"]) if "swaps" in values else list(plan.swaps),
+            parse_hospitals(values["hospitals"]) if "hospitals" in values else list(plan.hospitals),
+        )
+
+    def _plan(self, swaps: list[Swap], hospitals: list[int]) -> None:
+        city, desk = self.game, self._desk
+        city._require_playing()
+        if len(city._history) == city.settings.max_turns:
+            raise IllegalMove("No turn is left. Call the final test.")
+        desk.plan, desk.skipped = legal_turn(city._rulebook, swaps, hospitals), True
+        self._say(f"Planned: {story.moves_in_words(desk.plan)}")
+
+    def _final_test(self) -> None:
+        if self._desk.plan != NO_PLAN:
+            raise IllegalMove("Your plan is not played yet. Press Next to play it, or Clear.")
+        self.game.final_test()
+
+    def _advise(self) -> None:
+        desk = self._desk
+        desk.advice = advice = advise(self.game)
+        if advice.kind == "act":
+            self._plan(list(advice.swaps), list(advice.hospitals))
+        elif advice.kind != "final_test":
+            desk.plan, desk.skipped = NO_PLAN, False  # the test that was skipped is still unused
+        self._say(advice.reason)
+
+    def _replace(self, city: Quandemic) -> None:
+        previous = replace_game(self.game, city)
+        self._previous = previous if previous._history else self._previous
+        self._desk.settings_open = False
+        self._say(f"{story.settings_in_words(city.settings)} {self._summary()}")
+
+    def _game_changed(self) -> None:
+        self._desk.clear()
+
+    def _moves(self) -> int:
+        turns = self.game._history
+        return sum(1 + (turn.tested is not None) for turn in turns) + bool(self.game.result)
+
+    def _summary(self) -> str:
+        return city_in_words(self.game, self._desk)
+
+    def _plain(self) -> str:
+        return f"{self.game!r}\n{self._summary()}"
+
+    def _draw(self) -> Content:
+        return draw_city(self.game, self._desk, can_go_back=self._previous is not None)
