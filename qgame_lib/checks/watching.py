@@ -15,6 +15,9 @@ from qgame_lib.checks.comparing import is_qiskit
 _PACKAGE = str(Path(__file__).parent.parent)
 # Looking at the arguments after every line is slow, so a long run is only followed this far.
 MOST_LOOKS = 3000
+_CALLER = "qgame_lib.checks.trying"
+# The check's own code around an answer, and what `from qgame_lib import ...` runs.
+_HARMLESS = (__name__, _CALLER, "qgame_lib.__getattr__")
 
 
 def is_students(frame: FrameType) -> bool:
@@ -120,7 +123,7 @@ def noting_calls(
         if event != "call" or found or frame.f_code in cleared:
             return
         name = dotted(frame)
-        innocent = name.startswith((__name__, "qgame_lib.__getattr__")) or name.endswith("<module>")
+        innocent = name.startswith(_HARMLESS) or name.endswith("<module>")
         if frame.f_code is not own and (innocent or not f"{name}.".startswith(prefixes)):
             cleared.add(frame.f_code)
             return
@@ -128,7 +131,7 @@ def noting_calls(
         while caller is not None and not is_students(caller):
             if caller.f_code.co_name == "<module>":
                 return  # Importing a module is not using it.
-            if caller.f_globals.get("__name__") == "qgame_lib.checks.trying":
+            if caller.f_globals.get("__name__") == _CALLER:
                 caller = None
                 break
             caller = caller.f_back
