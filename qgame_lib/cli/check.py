@@ -1,0 +1,47 @@
+"""`qgame check`: a student's look at their notebook before handing it in."""
+
+import textwrap
+from pathlib import Path
+
+import click
+
+from qgame_lib.course.grading.jobs import Limits
+from qgame_lib.errors import CommandError
+
+
+@click.command("check")
+@click.argument("notebook", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option(
+    "--cell-seconds",
+    type=click.FloatRange(0, 86_400, min_open=True),
+    default=Limits.cell_seconds,
+    show_default=True,
+    help="Time for each cell, if your course gives more or less.",
+)
+@click.option("--unconfined", is_flag=True, help="Let the code reach your files and the network.")
+def command(notebook: Path, cell_seconds: float, unconfined: bool) -> None:
+    """Run NOTEBOOK from the top, as the grader will, and list what passes.
+
+    It takes an assignment or a chapter, and never changes it. The exit status is 1 if anything
+    fails. The grader also runs hidden cases, which are not in your notebook.
+    """
+    from qgame_lib.course.grading.rehearsal import rehearse
+
+    limits = Limits.with_cell_seconds(cell_seconds)
+    rehearsal = rehearse(notebook, limits, confined=not unconfined)
+    previous = ""
+    for line in rehearsal.lines:
+        mark = click.style("pass", fg="green") if line.passed else click.style("FAIL", fg="red")
+        click.echo(f"{mark}  {line.name}")
+        if line.message:
+            message = "The same as above." if line.message == previous else line.message
+            click.echo(textwrap.indent(message, " " * 6))
+        previous = line.message
+    for note in rehearsal.notes:
+        click.echo(note)
+    if not rehearsal.lines:
+        raise CommandError(f"{notebook} ran, but it has no test or exercise. Is it the right file?")
+    passed = sum(line.passed for line in rehearsal.lines)
+    click.echo(f"{passed} of {len(rehearsal.lines)} pass.")
+    if passed < len(rehearsal.lines):
+        raise SystemExit(1)

@@ -1,0 +1,111 @@
+"""`qgame course grade`."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from qgame_lib.course.grading.jobs import Limits
+from qgame_lib.errors import CommandError
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
+    from qgame_lib.course.grading.batch import Summary
+
+_Command = Callable[..., None]
+_SECONDS = click.FloatRange(0, 86_400, min_open=True)
+_MEGABYTES = click.IntRange(1, 1_000_000)
+
+
+def _limit(name: str, kind: Any, text: str) -> Callable[[_Command], _Command]:
+    default = getattr(Limits, name.replace("-", "_"))
+    return click.option(f"--{name}", type=kind, metavar="N", help=f"{text}  [default: {default}]")
+
+
+@click.command("grade")
+@click.argument("assignment")
+@click.option("--student", "students", multiple=True, metavar="ID", help="Only this student.")
+@click.option("--force", is_flag=True, help="Grade again even what is up to date.")
+@click.option(
+    "-j", "--workers", type=click.IntRange(1, 256), metavar="N", help="[default: one per core]"
+)
+@click.option("--scheduler", metavar="ADDRESS", help="Grade on this Dask cluster.")
+@click.option(
+    "--unconfined",
+    is_flag=True,
+    help="Use ordinary kernels. Students' code can then reach all that you can.",
+)
+@_limit("cell-seconds", _SECONDS, "Time for each cell, in place of nbgrader's Execute.timeout.")
+@_limit("submission-seconds", _SECONDS, "Time for each submission.")
+@_limit("memory-mb", _MEGABYTES, "Memory for each submission.")
+@_limit("processes", click.IntRange(1, 1024), "Processes for each submission.")
+@_limit("output-mb", click.IntRange(1, 100), "Output kept from each cell.")
+@_limit("disk-mb", _MEGABYTES, "Files that each submission may write.")
+def command(
+    assignment: str,
+    students: tuple[str, ...],
+    force: bool,
+    workers: int | None,
+    scheduler: str | None,
+    unconfined: bool,
+    **limits: Any,
+) -> None:
+    """Grade what was handed in for ASSIGNMENT.
+
+    Run it again after an interruption, a late submission or a change to a test: it grades only
+    what has changed, keeps manual marks and comments, and lists the scores that moved.
+    """
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    from qgame_lib.course.folder import Course
+    from qgame_lib.course.grading.batch import Options, course_limits, grade_assignment
+
+    course = Course()
+    assignment = course.assignment(assignment)
+    given = {name: value for name, value in limits.items() if value is not None}
+    chosen = replace(course_limits(course, given.get("cell_seconds")), **given)
+    options = Options(chosen, not unconfined, workers, scheduler, students, force)
+    console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
+    columns = [*Progress.get_default_columns(), MofNCompleteColumn()]
+    with Progress(*columns, console=console, disable=not console.is_terminal) as progress:
+        summary = grade_assignment(course, assignment, options, _Display(progress))
+    _conclude(assignment, summary)
+
+
+class _Display:
+    def __init__(self, progress: "Progress") -> None:
+        self._progress = progress
+
+    def begin(self, submissions: int) -> None:
+        self._task = self._progress.add_task("Grading", total=submissions, visible=submissions > 0)
+
+    def note(self, text: str) -> None:
+        self._progress.console.print(_printable(text))
+
+    def advance(self) -> None:
+        self._progress.advance(self._task)
+
+
+def _printable(text: str) -> str:
+    """Keep a student's file name from sending commands to the terminal."""
+    return "".join(c if c.isprintable() or c == "\n" else "?" for c in text)
+
+
+def _conclude(assignment: str, summary: "Summary") -> None:
+    for status, causes in (("ungradable", summary.ungradable), ("pending", summary.pending)):
+        for student, cause in causes.items():
+            click.echo(_printable(f"{student} is {status}: {cause}"))
+    counts = {
+        "already up to date": summary.up_to_date,
+        "ungradable": len(summary.ungradable),
+        "pending": len(summary.pending),
+        "with a changed score": len(summary.changed),
+    }
+    repaired = f" ({summary.repaired} after repairs)" if summary.repaired else ""
+    rest = "".join(f", {count} {label}" for label, count in counts.items() if count)
+    click.echo(f"{assignment}: {summary.graded} graded{repaired}{rest}.")
+    if summary.pending:
+        raise CommandError("Pending work has no score yet. Mend the cause and grade again.")

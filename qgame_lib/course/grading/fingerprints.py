@@ -1,0 +1,23 @@
+"""Digests that tell whether a submission would be graded as it was before."""
+
+import hashlib
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+
+import qgame_lib
+
+
+def fingerprint(parts: Iterable[object]) -> str:
+    whole = hashlib.sha256()
+    for part in parts:
+        data = part if isinstance(part, bytes) else ascii(part).encode()
+        whole.update(hashlib.sha256(data).digest())
+    return whole.hexdigest()[:32]
+
+
+@cache
+def library_fingerprint() -> str:
+    """Digest the checks of the graded problems, so that an upgrade that mends one regrades."""
+    folder = Path(qgame_lib.__file__).parent / "checks" / "graded"
+    return fingerprint(path.read_text("utf-8") for path in sorted(folder.glob("*.py")))

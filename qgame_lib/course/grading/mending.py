@@ -1,0 +1,217 @@
+"""Putting a submitted notebook back in its assignment's shape, keeping all the student's work."""
+
+from dataclasses import dataclass, field, replace
+
+from qgame_lib.course.grading.jobs import Cell
+from qgame_lib.course.grading.matching import is_unanswered, is_unchanged, match
+from qgame_lib.course.grading.reading import Entry, Reading
+from qgame_lib.course.grading.statements import defined, definitions, is_stub
+from qgame_lib.course.grading.template import Slot, Template, squeeze
+
+
+@dataclass
+class Mended:
+    """The cells to grade, each with its slot if it has one, and a sentence for every repair."""
+
+    template: Template
+    cells: list[tuple[Entry, Slot | None]]
+    repairs: list[str]
+    incidents: list[str] = field(default_factory=list)
+    answered: int = 0
+
+    @property
+    def code(self) -> list[tuple[Entry, Slot | None]]:
+        return [(entry, slot) for entry, slot in self.cells if entry.kind == "code"]
+
+    def cells_to_run(self) -> list[Cell]:
+        return [
+            Cell("" if is_skipped(entry) else entry.source, slot is not None and slot.is_private)
+            for entry, slot in self.code
+        ]
+
+
+def is_skipped(entry: Entry) -> bool:
+    tags = entry.metadata.get("tags")
+    return isinstance(tags, list) and "skip-execution" in tags
+
+
+def mend(reading: Reading, template: Template) -> Mended:
+    mender = _Mender(reading, template)
+    mender.note_lost_labels()
+    mender.settle_copies()
+    mender.rescue_from_locked_cells()
+    for slot in template.slots:
+        if slot in template.names:
+            mender.adopt_code(slot)
+        elif slot.is_answer:
+            mender.adopt_prose(slot)
+    return mender.assemble()
+
+
+def _list(slots: list[Slot]) -> str:
+    return ", ".join(slot.grade_id for slot in slots)
+
+
+class _Mender:
+    def __init__(self, reading: Reading, template: Template) -> None:
+        self.template = template
+        self.entries = list(reading.entries)
+        self.found = match(self.entries, template)
+        self.repairs = list(reading.repairs)
+        self.incidents: list[str] = []
+        wanted = template.metadata.get("kernelspec", {}).get("name")
+        if wanted and reading.kernel and reading.kernel != wanted:
+            self.repairs.append(f"Ran with the course's kernel, not {reading.kernel!r}.")
+
+    def own_cells(self) -> list[Entry]:
+        """Return the cells that the student added."""
+        taken = set(self.found.values())
+        return [entry for entry in self.entries if entry not in taken]
+
+    def note_lost_labels(self) -> None:
+        marked = {slot: entry for slot, entry in self.found.items() if slot.grade_id}
+        if lost := [slot for slot, entry in marked.items() if entry.grade_id != slot.grade_id]:
+            which = f"{len(lost)} cells" if len(lost) > 3 else _list(lost)
+            self.repairs.append(f"Recognised {which} by id or content: the metadata was missing.")
+        keys = ("schema_version", "grade", "solution", "points")
+        if changed := [
+            slot
+            for slot, entry in marked.items()
+            if slot not in lost
+            and any(
+                (entry.nbgrader.get(k) or 0) != (slot.graded.nbgrader.get(k) or 0) for k in keys
+            )
+        ]:
+            which = f"{len(changed)} cells" if len(changed) > 3 else _list(changed)
+            self.repairs.append(f"Restored the nbgrader metadata of {which}.")
+
+    def settle_copies(self) -> None:
+        """Make sure that no stale copy of an answer runs after the one that counts."""
+        for slot, live in self.found.items():
+            copies = [e for e in self.own_cells() if slot.grade_id and e.grade_id == slot.grade_id]
+            if copies:
+                self.repairs.append(
+                    f"{slot.grade_id} appears {len(copies) + 1} times. Graded the copy "
+                    + ("that was in effect." if slot.is_answer else "that is the assignment's.")
+                )
+            for copy in copies:
+                names = self.template.names.get(slot, set())
+                if is_unanswered(slot, copy) if slot.is_answer else is_unchanged(slot, copy):
+                    self.entries.remove(copy)
+                elif slot.is_answer and copy.kind == "markdown" == slot.graded.kind:
+                    if squeeze(copy.source) != squeeze(live.source):
+                        self.incidents.append(f"{slot.grade_id} has two texts. Read both.")
+                elif names & defined(copy.source):
+                    self.entries.remove(copy)
+                    self.entries.insert(self.entries.index(live), copy)
+
+    def rescue_from_locked_cells(self) -> None:
+        """Keep the imports and functions that were typed into a cell about to be restored."""
+        edited = []
+        for slot, entry in self.found.items():
+            if slot.is_locked and (entry.kind != slot.graded.kind or not is_unchanged(slot, entry)):
+                edited.append(slot)
+                if entry.kind == "code":
+                    added = definitions(entry.source, unless_in=slot.released)
+                    if added:
+                        self.entries.insert(self.entries.index(entry), Entry("code", added))
+        if edited:
+            self.repairs.append(f"Restored the edited {_list(edited)}.")
+
+    def adopt_code(self, slot: Slot) -> None:
+        """Take as the answer a cell of the student's own, if the starter was left alone."""
+        names, starter = self.template.names[slot], self.found.get(slot)
+        candidates = [e for e in self.entries if e.kind == "code" and e is not starter]
+        written = [e for e in candidates if names & defined(e.source) and not is_stub(e.source)]
+        if starter is not None and not is_unanswered(slot, starter):
+            return
+        own = self.own_cells()
+        if mine := [entry for entry in written if entry in own]:
+            self.found[slot] = mine[-1]
+            self.repairs.append(f"Took the answer to {slot.grade_id} from a cell that was added.")
+            for earlier in mine[:-1]:  # they may hold the other half of the answer
+                if not names & defined(earlier.source) <= defined(mine[-1].source):
+                    self.entries.remove(earlier)
+                    self.entries.insert(self.entries.index(mine[-1]), earlier)
+            if starter is not None:
+                self.entries.remove(starter)
+                if rest := definitions(starter.source, unless_named=names):
+                    self.entries.insert(self.entries.index(mine[0]), Entry("code", rest))
+        elif any(
+            entry is self.found.get(other) for other in self.template.names for entry in written
+        ):
+            # It shares another problem's cell, and the starter would overwrite it.
+            kept = Entry("code", definitions(starter.source, unless_named=names) if starter else "")
+            self.entries.insert(self.entries.index(starter) if starter else len(self.entries), kept)
+            if starter is not None:
+                self.entries.remove(starter)
+            self.found[slot] = kept
+            self.repairs.append(f"Took the answer to {slot.grade_id} from another answer's cell.")
+
+    def adopt_prose(self, slot: Slot) -> None:
+        """Take as a written answer the text that was put beside its untouched cell."""
+        starter = self.found.get(slot)
+        if starter is None or not is_unanswered(slot, starter):
+            return
+        own, position = self.own_cells(), self.entries.index(starter)
+        # An edited question is not an answer, so a side counts only if its own cell was found.
+        slots, index = self.template.slots, self.template.slots.index(slot)
+        above, below = (
+            self.entries[max(position + step, 0) : position + step + 1]
+            if all(near in self.found for near in slots[max(index + step, 0) : index + step + 1])
+            else []
+            for step in (-1, 1)
+        )
+        for entry in below + above:
+            if entry in own and entry.kind != "code" and entry.source.strip():
+                self.found[slot] = entry
+                self.entries.remove(starter)
+                self.repairs.append(f"Took the answer to {slot.grade_id} from the cell beside it.")
+                return
+
+    def assemble(self) -> Mended:
+        """Lay the cells out in the assignment's order. An added cell stays above its next one."""
+        slots = {entry: slot for slot, entry in self.found.items()}
+        above: dict[Slot, list[Entry]] = {}
+        waiting: list[Entry] = []
+        for entry in self.entries:
+            if entry in slots:
+                above[slots[entry]], waiting = waiting, []
+            else:
+                waiting.append(entry)
+        if list(above) != [slot for slot in self.template.slots if slot in above]:
+            self.repairs.append("Put the cells back in the assignment's order.")
+
+        cells: list[tuple[Entry, Slot | None]] = []
+        missing: list[Slot] = []
+        for position, slot in enumerate(self.template.slots):
+            if slot in self.found:
+                cells += [(entry, None) for entry in above.pop(slot)]
+                cells.append((self._filled(slot), slot if slot.grade_id else None))
+            elif slot.grade_id:
+                # What the student added here goes first, since a restored test may need it.
+                later = next((s for s in self.template.slots[position:] if s in above), None)
+                added = above[later] if later else waiting
+                if slot.is_test:
+                    cells += [(entry, None) for entry in added]
+                    added.clear()
+                cells.append((slot.graded, slot))
+                missing.append(slot)
+        cells += [(entry, None) for entry in waiting]
+
+        if missing:
+            self.repairs.append(f"Restored the deleted {_list(missing)}.")
+        if lost := [slot for slot in missing if slot.is_answer]:
+            self.incidents.append(f"No cell was found for {_list(lost)}.")
+        answered = sum(s.is_answer and not is_unanswered(s, e) for s, e in self.found.items())
+        return Mended(self.template, cells, self.repairs, self.incidents, answered)
+
+    def _filled(self, slot: Slot) -> Entry:
+        entry = self.found[slot]
+        if slot.is_locked:
+            return slot.graded
+        if not slot.is_answer:
+            return entry
+        if entry.kind != slot.graded.kind:
+            self.repairs.append(f"Made {slot.grade_id} a {slot.graded.kind} cell again.")
+        return replace(slot.graded, source=entry.source, attachments=entry.attachments)

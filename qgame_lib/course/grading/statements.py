@@ -1,0 +1,89 @@
+"""What a cell's code defines, found without running it."""
+
+import ast
+import re
+import warnings
+from collections.abc import Collection
+from functools import lru_cache
+
+_MAGIC_LINE = re.compile(r"^([ \t]*)(?:%%?[A-Za-z]|![^=]).*$", re.MULTILINE)
+_LONGEST_PARSED = 200_000
+_Function = ast.FunctionDef | ast.AsyncFunctionDef
+
+
+@lru_cache(maxsize=256)
+def _parse(source: str) -> tuple[ast.stmt, ...]:
+    if len(source) <= _LONGEST_PARSED:
+        for text in (source, _MAGIC_LINE.sub(r"\1pass", source)):
+            try:
+                with warnings.catch_warnings(action="ignore"):
+                    return tuple(ast.parse(text).body)
+            except (SyntaxError, ValueError, RecursionError, MemoryError):
+                continue
+    return ()
+
+
+def functions(source: str) -> set[str]:
+    """Return the names of the cell's top-level functions and classes, even if it does not parse."""
+    return set(re.findall(r"^(?:async def|def|class)[ \t]+(\w+)", source, re.MULTILINE))
+
+
+def defined(source: str) -> set[str]:
+    """Return the names that the cell defines or assigns at its top level.
+
+    >>> sorted(defined("%time 1\\nsize, k = 7, 4\\ndef winners(stacks): pass"))
+    ['k', 'size', 'winners']
+    """
+    names = functions(source)
+    for statement in _parse(source):
+        if isinstance(statement, ast.Assign | ast.AnnAssign):
+            for node in ast.walk(statement):
+                if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+                    names.add(node.id)
+    return names
+
+
+def is_stub(source: str) -> bool:
+    """Say whether the cell has functions, and all of them only raise NotImplementedError.
+
+    >>> is_stub("def f():\\n    'Doc.'\\n    raise NotImplementedError()"), is_stub("def f(): 1")
+    (True, False)
+    """
+    found = [statement for statement in _parse(source) if isinstance(statement, _Function)]
+    return bool(found) and all(_only_gives_up(function) for function in found)
+
+
+def _only_gives_up(function: _Function) -> bool:
+    body = function.body[1:] if ast.get_docstring(function) is not None else function.body
+    first = body[0] if body else None
+    return isinstance(first, ast.Raise) and "NotImplementedError" in ast.unparse(first)
+
+
+def definitions(source: str, *, unless_in: str = "", unless_named: Collection[str] = ()) -> str:
+    """Return the cell's imports, functions, classes and constants, without what it computes.
+
+    >>> print(definitions("import os\\nSIZE = 7\\nresult = os._exit(1)"))
+    import os
+    SIZE = 7
+    """
+    try:
+        known = {ast.unparse(statement) for statement in _parse(unless_in)}
+        kept = [ast.unparse(statement) for statement in _parse(source) if _defines(statement)]
+    except RecursionError:
+        return ""
+    return "\n".join(
+        text for text in kept if text not in known and defined(text).isdisjoint(unless_named)
+    )
+
+
+def _defines(statement: ast.stmt) -> bool:
+    if isinstance(statement, ast.Assign | ast.AnnAssign):
+        return all(map(_is_plain, ast.walk(statement)))
+    return isinstance(statement, _Function | ast.ClassDef | ast.Import | ast.ImportFrom)
+
+
+def _is_plain(node: ast.AST) -> bool:
+    """Say whether this part of an assignment is quick and safe, as in `X = np.array([0, 1])`."""
+    if isinstance(node, ast.Call):
+        return isinstance(node.func, ast.Attribute) and node.func.attr in ("array", "sqrt", "diag")
+    return not isinstance(node, ast.comprehension | ast.Mult | ast.Pow | ast.LShift)

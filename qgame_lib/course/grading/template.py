@@ -1,0 +1,84 @@
+"""The shape that a submitted notebook should have."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from qgame_lib.course.grading.reading import Entry
+from qgame_lib.course.grading.statements import defined, functions
+
+
+def squeeze(text: str) -> str:
+    """Drop the differences of spacing that editors introduce."""
+    return " ".join(text.split())
+
+
+@dataclass(eq=False)
+class Slot:
+    """One cell of the assignment: as it is graded, as it was released, and as it was solved."""
+
+    graded: Entry  # with hidden tests, without solutions
+    released: str
+    solved: str
+
+    @property
+    def grade_id(self) -> str:
+        return self.graded.grade_id if self.is_answer or self.is_locked else ""
+
+    @property
+    def is_answer(self) -> bool:
+        return bool(self.graded.nbgrader.get("solution"))
+
+    @property
+    def is_test(self) -> bool:
+        is_graded = bool(self.graded.nbgrader.get("grade"))
+        return is_graded and not self.is_answer and self.graded.kind == "code"
+
+    @property
+    def is_locked(self) -> bool:
+        """Say whether the instructor's text replaces whatever the student left here."""
+        flags = self.graded.nbgrader
+        return not self.is_answer and any(flags.get(key) for key in ("grade", "locked", "task"))
+
+    @property
+    def is_private(self) -> bool:
+        return self.is_locked and self.graded.source != self.released
+
+    @cached_property
+    def text(self) -> str:
+        return squeeze(self.released)
+
+
+@dataclass(eq=False)
+class Template:
+    name: str
+    slots: list[Slot]
+    metadata: dict[str, Any]
+
+    @cached_property
+    def names(self) -> dict[Slot, set[str]]:
+        """Return, for each code answer, the names that the student has to define in it."""
+        tested = set().union(*(_words(slot.graded.source) for slot in self.slots if slot.is_test))
+        found = {}
+        for slot in self.slots:
+            if slot.is_answer and slot.graded.kind == "code":
+                given = functions(slot.released)
+                found[slot] = (given & tested) or (defined(slot.solved) & tested) or given
+        return found
+
+    @cached_property
+    def problems(self) -> dict[Slot, Slot]:
+        """Return the answer that each test is about: the one it is named after, or the last."""
+        found = {}
+        for position, test in enumerate(self.slots):
+            if test.is_test:
+                earlier = [slot for slot in self.slots[:position] if slot in self.names]
+                named = [a for a in earlier if test.grade_id.startswith(f"{a.grade_id}-")]
+                used = [a for a in earlier if self.names[a] & _words(test.graded.source)]
+                found[test] = (named or used or earlier or [test])[-1]
+        return found
+
+
+def _words(source: str) -> set[str]:
+    return set(re.findall(r"\w+", source))
