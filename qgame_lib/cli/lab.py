@@ -33,10 +33,9 @@ def command(arguments: tuple[str, ...], no_open: bool) -> None:
     new = [name for name in files if not os.path.lexists(folder / name)]
     for name in new:
         write_atomically(folder / name, files[name])
-    kept = len(files) - len(new)
-    click.echo(
-        f"Copied {len(new)} files to {folder}" + (f", and kept {kept} of yours." if kept else ".")
-    )
+    click.echo(f"Copied {len(new)} file{'' if len(new) == 1 else 's'} to {folder}.")
+    if len(new) < len(files):
+        click.echo("What was there already is untouched.")
     if not no_open:
         _run_jupyterlab(folder.resolve(), arguments[1:] if named else arguments)
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -48,7 +49,7 @@ def build(source: Path, scratch: Path) -> Path:
         stderr=subprocess.STDOUT,
         encoding="utf-8",
         errors="replace",
-        env={**os.environ, "PYTHONUNBUFFERED": "1", "PYTHONUTF8": "1", "NO_COLOR": "1"},
+        env={**os.environ, "PYTHONUNBUFFERED": "1", "PYTHONUTF8": "1"},
     ) as process:
         log = []
         for line in process.stdout or []:
@@ -61,12 +62,14 @@ def build(source: Path, scratch: Path) -> Path:
 
 
 def _complaints(log: list[str]) -> str:
-    """Leave out the lines of progress, and Jupyter Book's own traceback about Sphinx's verdict."""
-    chatter = ("%]", ": Executing notebook using", ": Executed notebook in", "myst v", "myst-nb v")
-    kept = [line for line in log if line.strip() and not line.rstrip().endswith(("done", "..."))]
-    text = "".join(line for line in kept if not any(words in line for words in chatter))
+    """Keep the log from its first complaint, without colours or the lines of progress."""
+    progress = re.compile(r"%\]|\.\.\. (done|none found)?$|\[mystnb\]$|^\[IPKernelApp\]|^$")
+    plain = (re.sub(r"\x1b\[[\d;]*[mK]", "", line).rstrip() for line in log)
+    text = "\n".join(line for line in plain if not progress.search(line))
+    first = re.search(r"^.*(WARNING|ERROR|[Ee]rror|cannot be built)", text, re.M)
     own_traceback = 'Traceback (most recent call last):\n  File "<string>"'
-    return text.partition(own_traceback)[0] or text
+    complaints = text[first.start() if first else 0 :]
+    return complaints.partition(own_traceback)[0] or complaints
 
 
 def _fingerprint(source: Path) -> str:

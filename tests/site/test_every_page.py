@@ -1,0 +1,85 @@
+"""What holds on each page of the built book."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from qgame_lib.content import content_root
+from qgame_lib.site.downloads import Package
+from tests.site.reader import wake
+
+pytestmark = pytest.mark.browser
+
+PAGES = re.findall(r"book/(\S+)", (content_root() / "_toc.yml").read_text("utf-8"))
+AXE = Package(
+    "axe-core", "4.14.1", "e6b0ce02b84d892e2e33e403485e7f3d6c29e2be6df65daf44d89ba564139745"
+)
+OURS = ".bd-article, .qgame-status, .qgame-count, .bd-footer-content"
+
+
+def serious_findings(page, rules=None):
+    if not page.evaluate("'axe' in window"):
+        page.evaluate(AXE.files()["axe.min.js"].decode())
+    options = {"resultTypes": ["violations"], **({"runOnly": rules} if rules else {})}
+    report = page.evaluate("([ours, options]) => axe.run(ours, options)", [OURS, options])
+    return [
+        f"{finding['id']}: {node['html'][:150]} {node['failureSummary']}"
+        for finding in report["violations"]
+        for node in finding["nodes"]
+        if node["impact"] in ("serious", "critical")
+    ]
+
+
+def use_dark_mode(page):
+    page.add_style_tag(content="* { transition: none !important }")
+    page.emulate_media(color_scheme="dark")
+    expect(page.locator("html")).to_have_attribute("data-theme", "dark")
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_page_comes_alive_fits_a_phone_and_is_accessible(new_reader, name):
+    page = new_reader(viewport={"width": 375, "height": 800}).open(name)
+    if number := re.match(r"\d+", name):
+        expect(page.locator("h1 .section-number")).to_have_text(f"{int(number[0])}.")
+
+    page.evaluate("window.MathJax?.startup?.promise")
+    assert page.locator(".math:not(:has(mjx-container)), [data-mjx-error]").count() == 0
+    page.evaluate("""() => {
+        document.querySelectorAll('.qgame-choice button').forEach(choice => choice.click());
+        document.querySelectorAll('.qgame-help details').forEach(help => help.open = true);
+    }""")
+    for board in page.locator("qgame-board:not(.qgame-picture *)").all():
+        wake(board)
+    for exercise in page.locator("qgame-exercise[data-starter]").all():
+        expect(exercise.locator(".cm-editor")).to_be_visible()
+
+    assert page.evaluate("document.documentElement.scrollWidth") <= 375
+    assert serious_findings(page) == []
+    use_dark_mode(page)
+    assert serious_findings(page, ["color-contrast", "link-in-text-block"]) == []
+
+
+def test_verdicts_are_accessible_and_the_audit_can_fail(reader):
+    page = reader.open("06-collapse")
+    box = reader.exercise("newly_definite")
+    assert box.run("print(1)\ndef newly_definite(before, after): return [9]", "Check") == "failed"
+    assert serious_findings(page) == []
+    use_dark_mode(page)
+    assert serious_findings(page, ["color-contrast"]) == []
+
+    box.verdict.evaluate("verdict => verdict.append(document.createElement('button'))")
+    assert len(serious_findings(page, ["button-name"])) == 1
+
+
+def test_every_page_of_the_book_is_in_the_table_of_contents():
+    book = content_root() / "book"
+    sources = [path for pattern in ("*.ipynb", "**/*.md") for path in book.glob(pattern)]
+    assert sorted(PAGES) == sorted(p.relative_to(book).with_suffix("").as_posix() for p in sources)
+
+
+def test_the_notices_cover_what_the_site_carries(site):
+    notices = (site / "_static" / "qgame" / "notices.txt").read_text("utf-8")
+    owed = ["Mozilla Public License Version 2.0", "PSF LICENSE", "NumPy Developers", "Emscripten"]
+    owed += ["mathjax 3.2.2: LICENSE", "Marijn Haverbeke"]
+    assert [words for words in owed if words not in notices] == []

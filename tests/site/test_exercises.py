@@ -1,0 +1,200 @@
+import nbformat
+import pytest
+from playwright.sync_api import expect
+
+from qgame_lib import QonnectFour
+from qgame_lib.content import content_root
+from qgame_lib.site.chapter import Practice, read_chapter
+from tests.site.reader import Reader, moves, play, practice, wake
+
+pytestmark = pytest.mark.browser
+
+CHAPTER, NAME = "06-collapse", "newly_definite"
+LOOP = f"def {NAME}(before, after):\n    print('going round')\n    while True:\n        pass"
+
+
+@pytest.fixture(scope="module")
+def reader(browser, address):
+    """One reader for the module, because starting Python is the slow part."""
+    reader = Reader(browser, address)
+    reader.open(CHAPTER)
+    yield reader
+    reader.context.close()
+    assert reader.faults == []
+
+
+@pytest.fixture
+def box(reader):
+    return reader.exercise(NAME)
+
+
+@pytest.fixture
+def stage(reader):
+    """The board at the chapter's end, which runs on the exercise."""
+    return reader.page.locator(f"qgame-play[data-code*={NAME}]").last
+
+
+def test_a_wrong_answer_is_explained_and_a_right_one_is_counted(reader, box):
+    assert box.run(f"def {NAME}(before, after):\n    return ['<b>']", "Check") == "failed"
+    expect(box.verdict).to_contain_text("cases pass.")
+    expect(box.verdict.locator("dt", has_text="Expected")).to_be_visible()
+    expect(box.verdict).to_contain_text("['<b>']")
+    anchor = box.verdict.get_by_role("link").get_attribute("href").partition("#")[2]
+    assert reader.page.locator(f'[id="{anchor}"]').count() == 1
+    expect(reader.page.locator(".qgame-tally")).to_contain_text("0 of")
+
+    assert box.run(practice(CHAPTER, NAME).solution, "Check") == "passed"
+    expect(reader.page.locator(".qgame-tally")).to_contain_text("1 of")
+    expect(reader.page.locator(".bd-docs-nav a.current .qgame-count")).to_contain_text("1/")
+
+
+def test_run_shows_what_is_printed_and_the_last_value(box):
+    assert box.run("print('<i>é</i>')\n6 * 7") == "ran"
+    assert box.output.text_content() == "<i>é</i>\n42\n"
+
+
+@pytest.mark.parametrize(
+    ("code", "words"),
+    [
+        ("x = 1\nx / 0", ["line 2", "x / 0", "ZeroDivisionError"]),
+        ("def f(:", ["line 1", "SyntaxError"]),
+        ("def f(): f()\nf()", ["RecursionError"]),
+        ("raise SystemExit(3)", ["SystemExit"]),
+        ("input()", ["does not work in the page"]),
+        ("import qiskit", ["use the notebook"]),
+        ("pass", [f"does not define `{NAME}`"]),
+    ],
+)
+def test_an_error_names_the_readers_line_and_none_of_ours(box, code, words):
+    assert box.run(code, "Check") == "error"
+    said = box.verdict.text_content()
+    assert all(each in said for each in words) and "bridge" not in said, said
+
+
+def test_the_editor_indents_highlights_and_lets_the_keyboard_leave(reader, box):
+    box.write("if True:")
+    for key in ["Enter", "7", "Escape", "Tab"]:
+        reader.page.keyboard.press(key)
+    assert box.editor.inner_text().splitlines() == ["if True:", "    7"]
+    expect(box.editor.locator(".tok-keyword")).to_have_text("if")
+    expect(box.box.get_by_role("button", name="Check")).to_be_focused()
+
+
+def test_reset_brings_back_the_starter_and_can_be_undone(box):
+    box.write("hours = 'of work'")
+    box.press("Reset")
+    expect(box.editor).to_contain_text("raise NotImplementedError")
+    box.press("Undo")
+    expect(box.editor).to_have_text("hours = 'of work'")
+
+
+def test_hints_come_one_at_a_time(box):
+    first, second = box.box.get_by_text("Hint 1 of"), box.box.get_by_text("Hint 2 of")
+    expect(second).to_be_hidden()
+    first.click()
+    expect(second).to_be_visible()
+
+
+def test_an_endless_flood_of_output_leaves_the_boards_playable_and_stops(box, stage):
+    box.write("while True:\n    print('flood ' * 5)")
+    box.press("Run")
+    expect(box.output).to_contain_text("Further output is not shown.")
+    play(wake(stage.locator("qgame-board")), "measure 3")
+
+    box.press("Stop")
+
+    expect(box.verdict).to_have_text("Stopped.")
+    assert 1000 < len(box.output.text_content()) < 21_000
+    assert box.run("print('x' * 10**7)") == "ran" and len(box.output.text_content()) < 21_000
+
+
+def test_a_board_runs_on_the_readers_function_and_says_when_it_raises(box, stage):
+    box.write(f"def {NAME}(before, after):\n    raise KeyError('my own fault')")
+    stage.get_by_role("button", name="Play with my code").click()
+    board = wake(stage.locator("qgame-board"))
+    before = moves(board)
+    board.locator('[data-action="measure 3"]').click()
+    expect(board.locator(".qg-fault")).to_contain_text("my own fault")
+    assert moves(board) == before
+
+    box.write("def broken(:")
+    stage.get_by_role("button", name="Play with my code").click()
+    expect(stage.locator(".qgame-notice")).to_contain_text("SyntaxError")
+
+    stage.get_by_role("button", name="Play with the book’s").click()
+    play(wake(stage.locator("qgame-board")), "measure 3")
+
+
+def test_a_board_on_an_endless_function_says_so_and_carries_on_from_where_it_was(box, stage):
+    second_call_loops = "calls = []\n" + LOOP.replace(
+        "    print", "    calls.append(1)\n    if len(calls) == 1:\n        return []\n    print"
+    )
+    box.write(second_call_loops)
+    stage.get_by_role("button", name="Play with my code").click()
+    board = wake(stage.locator("qgame-board"))
+    play(board, "measure 3")
+    after_one = moves(board)
+
+    board.locator('[data-action="measure 2"]').click()
+    expect(stage.locator(".qgame-output")).to_contain_text("going round")
+    stage.get_by_role("button", name="Stop").click()
+
+    expect(stage.locator(".qgame-notice")).to_contain_text("Your code did not finish")
+    stage.get_by_role("button", name="Try again").click()
+    expect(board).to_have_attribute("data-moves", str(after_one + 1))
+
+
+def test_one_move_log_gives_the_same_state_in_the_browser_and_in_cpython(box):
+    replay = """
+import numpy as np
+from qgame_lib import QonnectFour, Quandemic
+
+game = QonnectFour(seed=2**40 + 7, depth=3)
+for move in "h 0;t 0;cx 0 1;measure 1;y 5;ccx 2 3 4;h 6;measure 4;s 2;measure 6;h 3".split(";"):
+    game.play(move)
+city = Quandemic(mode="mixed", seed=2**40 + 7)
+for citizen in (0, 4, 7):
+    city.act(swaps=[(0, 1), (3, 4)], hospitals=[0, 4, 7])
+    city.test(citizen)
+numbers = [game.amplitudes().real, game.amplitudes().imag, city.belief(), city.peek()]
+state = repr((game.stacks, (np.concatenate(numbers).round(10) + 0.0).tolist()))
+"""
+    here = {}
+    exec(replay, here)
+    assert isinstance(here["game"], QonnectFour) and any(here["game"].stacks)
+
+    assert box.run(replay + "import sys\nprint(sys.platform, state)") == "ran"
+    assert box.output.text_content() == f"emscripten {here['state']}\n"
+
+
+def test_a_prediction_hides_the_output_until_it_is_answered(reader):
+    question = reader.page.locator("qgame-predict").first
+    output = reader.page.locator(f"#run-{question.get_attribute('data-name')} .cell_output")
+    wrong = question.locator(".qgame-choice:not([data-right])").first
+    expect(output).to_be_hidden()
+    expect(wrong.locator(".qgame-why")).to_be_hidden()
+
+    wrong.get_by_role("button").press("Enter")
+
+    expect(wrong.get_by_text("Not quite.")).to_be_visible()
+    expect(output).to_be_visible()
+    expect(question.locator("[data-right] .qgame-why")).to_be_hidden()
+
+
+def test_an_exercise_that_needs_qiskit_offers_the_readers_notebook(new_reader):
+    chapters = map(read_chapter, sorted((content_root() / "book").glob("*.ipynb")))
+    chapter, part = next(
+        (chapter, part)
+        for chapter in chapters
+        for part in chapter.parts
+        if isinstance(part, Practice) and not part.in_page
+    )
+    reader = new_reader()
+    page, box = reader.open(chapter.name), reader.exercise(part.name).box
+    expect(box).to_contain_text("needs Qiskit")
+
+    with page.expect_download() as download:
+        box.get_by_role("link", name="Download").click()
+
+    cells = nbformat.read(download.value.path(), as_version=4).cells
+    assert any(cell.source.startswith(part.starter) for cell in cells)

@@ -1,0 +1,141 @@
+import json
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+pytestmark = pytest.mark.browser
+
+CHAPTER, NAME = "06-collapse", "newly_definite"
+SAMPLE = (Path(__file__).parent / "samples" / "progress-v1.json").read_text("utf-8")
+ITEM = f"{CHAPTER}/exercise/{NAME}"
+BLOCK_STORAGE = """
+for (const name of ["localStorage", "sessionStorage"]) {
+  const get = () => { throw new DOMException("Access is denied.", "SecurityError"); };
+  Object.defineProperty(window, name, { get, configurable: true });
+}"""
+
+
+@pytest.fixture
+def reader(new_reader):
+    """Progress needs no Python, so none is started."""
+    reader = new_reader()
+    reader.context.add_init_script("window.Worker = class { postMessage() {} }")
+    return reader
+
+
+def exported(page):
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Export").click()
+    return json.loads(download.value.path().read_bytes())
+
+
+def import_file(page, content, name="progress.json"):
+    with page.expect_file_chooser() as chooser:
+        page.get_by_role("button", name="import", exact=True).click()
+    chooser.value.set_files({"name": name, "mimeType": "application/json", "buffer": content})
+    return page.locator("qgame-progress [role=status]")
+
+
+def test_code_and_answers_survive_a_reload_and_show_in_other_chapters(reader):
+    page = reader.open(CHAPTER)
+    reader.exercise(NAME).write("half = 'done'")
+    page.locator(".qgame-choice button").first.click()
+
+    page.reload()
+
+    expect(reader.exercise(NAME).editor).to_have_text("half = 'done'")
+    expect(page.locator(".qgame-why").first).to_be_visible()
+    reader.open("glossary")
+    expect(page.locator(f'.bd-docs-nav a[href="{CHAPTER}.html"]')).to_contain_text("1/")
+
+
+def test_two_tabs_share_their_work_and_two_books_keep_theirs_apart(reader):
+    first, second = reader.open(CHAPTER), reader.open(CHAPTER, reader.context.new_page())
+    reader.exercise(NAME, first).write("tab = 1")
+    second.locator(".qgame-choice button").first.click()
+    expect(reader.exercise(NAME, second).editor).to_have_text("tab = 1")
+
+    second.goto(second.url.replace("/quantum/", "/last-year/"))
+    expect(reader.exercise(NAME, second).editor).to_contain_text("NotImplementedError")
+    reader.exercise(NAME, second).write("book = 2")
+
+    first.reload()
+    items = exported(first)["items"]
+    assert len(items) == 2 and items[ITEM] == {"code": "tab = 1"}
+
+
+def test_the_frozen_export_imports_however_it_was_saved_and_exports_unchanged(reader):
+    page = reader.open(CHAPTER)
+    for encoding in ["utf-8", "utf-8-sig", "utf-16"]:
+        page.evaluate("localStorage.clear()")
+        page.reload()
+        news = import_file(page, SAMPLE.replace("\n", "\r\n").encode(encoding))
+        expect(news).to_have_text("Imported 2 answers.")
+        assert exported(page) == json.loads(SAMPLE)
+    expect(reader.exercise(NAME).editor).to_contain_text("naïve <b>first</b> try")
+    expect(reader.exercise(NAME).box).to_contain_text("Solved")
+
+
+def test_version_1_in_the_browsers_storage_still_opens(reader):
+    page = reader.open(CHAPTER)
+    stored = [f"qgame-progress:1:/courses/quantum/:{ITEM}", '{"code":"kept = 1","solved":true}']
+    page.evaluate("([key, value]) => localStorage.setItem(key, value)", stored)
+    page.reload()
+    expect(reader.exercise(NAME).editor).to_have_text("kept = 1")
+
+
+def test_a_bad_import_says_why_and_changes_nothing(reader):
+    page = reader.open(CHAPTER)
+    reader.exercise(NAME).write("mine = 1")
+    before = exported(page)
+    bad = [
+        ("", "not JSON"),
+        (SAMPLE[:-9], "cut short"),
+        ("null", "not a progress file"),
+        ('{"cells": []}', "not a progress file"),
+        (SAMPLE.replace('"version": 1', '"version": 2'), "another edition"),
+        (SAMPLE.replace('"choice": 1', '"choice": "1"'), "is damaged"),
+        (SAMPLE.replace("06-collapse/question/0123456789ab", "__proto__"), "is damaged"),
+        (" " * 2_000_001, "too large"),
+    ]
+    for number, (text, words) in enumerate(bad):
+        news = import_file(page, text.encode(), f"<b>{number}")
+        expect(news).to_contain_text(f"<b>{number} was not imported")
+        assert words in news.text_content()
+    assert exported(page) == before
+
+
+def test_an_import_asks_before_it_replaces_code(reader):
+    page = reader.open(CHAPTER)
+    box = reader.exercise(NAME)
+    box.write("mine = 1")
+
+    page.once("dialog", lambda dialog: dialog.dismiss())
+    expect(import_file(page, SAMPLE.encode())).to_contain_text(f"Kept your code for {NAME}")
+    expect(box.editor).to_have_text("mine = 1")
+
+    page.once("dialog", lambda dialog: dialog.accept())
+    import_file(page, SAMPLE.encode())
+    expect(box.editor).to_contain_text("naïve")
+
+
+def test_with_storage_blocked_the_book_works_and_says_to_export(new_reader):
+    reader = new_reader()
+    reader.context.add_init_script(BLOCK_STORAGE)
+    page = reader.open(CHAPTER)
+    assert reader.exercise(NAME).run("6 * 7") == "ran"
+    expect(page.locator("qgame-progress")).to_contain_text("not keeping your work")
+    assert exported(page)["items"] == {ITEM: {"code": "6 * 7"}}
+
+
+def test_with_storage_full_work_stays_in_the_page_and_can_be_exported(reader):
+    page = reader.open(CHAPTER)
+    page.evaluate("""() => {
+        for (let size = 2 ** 23; size >= 1; size /= 2) {
+            try { localStorage.setItem(size, "x".repeat(size)); } catch {}
+        }
+    }""")
+    reader.exercise(NAME).write("precious = 1")
+    expect(page.locator("qgame-progress")).to_contain_text("not keeping your work")
+    assert exported(page)["items"] == {ITEM: {"code": "precious = 1"}}
