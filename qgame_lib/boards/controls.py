@@ -4,6 +4,7 @@
 
 - `data-action`: sent to the board when the control is used.
 - `data-fields`: an action inside it carries the values of the named fields inside it.
+- `data-if-edited`: a field that is sent only if the player has changed it.
 - `data-shortcut`: the key that presses the control while the focus is in its board.
 - `data-arrows`: the arrow keys move between the controls inside it.
 - `data-key`: what an element is, where its place or its action may change between frames.

@@ -29,6 +29,8 @@ def tag(name: str, /, *content: Content, **attributes: object) -> Markup:
     for key, value in attributes.items():
         if value is True:
             start += _spelt(key)
+        elif type(value) is int:
+            start += f'{_spelt(key)}="{value}"'
         elif isinstance(value, float):
             start += f'{_spelt(key)}="{round(value, 2):g}"'
         elif value is not None and value is not False:
@@ -64,10 +66,10 @@ def _spelt(key: str) -> str:
 
 
 def _written(content: Iterable[Content]) -> str:
-    text = []
+    text: list[str] = []
     for piece in content:
         if isinstance(piece, Markup):
-            text.append(str(piece))
+            text.append(piece)
         elif isinstance(piece, str):
             text.append(escape(piece, quote=False))
         elif piece is None or piece is False:

@@ -13,7 +13,8 @@ def odds_bar(red: float) -> Markup:
 def odds_figures(red: float) -> Markup:
     """Return the chance of yellow above the bar, and the chance of red below it."""
     yellow = tag("span", percent(1 - red), class_="qg-yellow-text")
-    return joined(yellow, odds_bar(red), tag("span", percent(red), class_="qg-red-text"))
+    figure = [percent(red).removesuffix("%"), tag("span", "%", class_="qg-unit")]
+    return joined(yellow, odds_bar(red), tag("span", figure, class_="qg-red-text"))
 
 
 def odds_in_words(red: float) -> str:

@@ -41,15 +41,15 @@ class OwnGameBoard(Board):
         self._title = type(game).__name__
         self._played: list[str] = []
         try:
-            self._start = copy.deepcopy(vars(game))
+            self._start: dict[str, Any] | None = self._copied(vars(game))
         except Exception:  # it has slots, or holds something that cannot be copied
-            self._start = {}
+            self._start = None
 
     def _perform(self, verb: str, argument: str, values: Values) -> None:
         if verb == "play":
             self._play(argument or values.get("move", ""))
-        elif verb == "new" and self._start:
-            self._start_again()
+        elif verb == "new" and self._start is not None:
+            self._start_again(self._start)
         else:
             super()._perform(verb, argument, values)
 
@@ -61,10 +61,13 @@ class OwnGameBoard(Board):
             self.game.play(moves[label])
         self._played.append(label)
 
-    def _start_again(self) -> None:
+    def _copied(self, state: dict[str, Any]) -> dict[str, Any]:
+        return copy.deepcopy(state, {id(self.game): self.game})  # the game itself stays itself
+
+    def _start_again(self, start: dict[str, Any]) -> None:
         state = vars(self.game)
         state.clear()
-        state.update(copy.deepcopy(self._start))
+        state.update(self._copied(start))
         # A copied generator would repeat the last game's measurements.
         for name, value in state.items():
             if isinstance(value, np.random.Generator):
@@ -80,7 +83,7 @@ class OwnGameBoard(Board):
             _or_fault(lambda: tag("pre", self._description(), class_="qg-text", tabindex=0)),
             _or_fault(self._odds),
             _or_fault(self._move_controls),
-            row(bool(self._start) and button("Start again", "new", data_autofocus=True)),
+            row(self._start is not None and button("Start again", "new", data_autofocus=True)),
             note("Moves so far: ", "; ".join(self._played[-30:]) or "none"),
             disclosure("How to play", tag("p", rules or "Choose a move until the game ends.")),
         ]

@@ -14,6 +14,6 @@ def replace_game(game: Game, other: Game) -> Game:
     The object stays the same, so a notebook's `game` is always the game on its board.
     """
     previous = copy.copy(game)
-    vars(game).update(vars(other))
+    vars(game).update(vars(copy.copy(other)))
     notify(game)
     return previous

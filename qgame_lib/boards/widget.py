@@ -48,7 +48,7 @@ class BoardWidget(anywidget.AnyWidget):
     def _changed(self) -> None:
         now = time.monotonic()
         flooding = len(self._recent) == FRAMES_A_SECOND and now - self._recent[0] < 1
-        shell = get_ipython()  # type: ignore[no-untyped-call]
+        shell = get_ipython()
         if not (flooding and shell and threading.current_thread() is threading.main_thread()):
             self._recent.append(now)
             self._paint()
@@ -58,7 +58,8 @@ class BoardWidget(anywidget.AnyWidget):
             shell.events.register("post_execute", self._catch_up)
 
     def _catch_up(self) -> None:
-        get_ipython().events.unregister("post_execute", self._catch_up)  # type: ignore[no-untyped-call]
+        if shell := get_ipython():
+            shell.events.unregister("post_execute", self._catch_up)
         self._postponed = False
         self._paint()
 

@@ -119,7 +119,8 @@ class QonnectBoard(QonnectTable):
 
     def _replace(self, game: QonnectFour, news: str) -> None:
         previous = replace_game(self.game, game)
-        self._previous = previous if previous._history else self._previous
+        if previous._history or game is self._previous:
+            self._previous = previous if previous._history else None
         self._settings_open = False
         self._remember_opening()
         self._say(f"{news} {self._status()}")

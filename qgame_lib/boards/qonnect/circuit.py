@@ -25,14 +25,15 @@ def circuit_view(game: QonnectFour) -> Markup:
         _move(start + place, skipped + place + 1, step)
         for place, step in enumerate(history[skipped:])
     ]
-    width, height = max(start + len(moves) + 1, 8) * SLOT, _y(wires) - SLOT // 2
+    width, height = (start + len(moves) + 1) * SLOT, _y(wires) - SLOT // 2
     latest = "; ".join(_in_words(step) for step in history[-8:])
     drawing = picture(
         width,
         height,
         f"The circuit: {counted(len(game._opening), 'opening gate')}, then "
         f"{counted(len(history), 'move')}{', ending: ' if latest else ''}{latest}.",
-        tag("path", d="".join(f"M0 {_y(w)}H{width}" for w in range(wires)), class_="qg-wire"),
+        # The wires run on past the picture, to fill whatever room the panel has.
+        tag("path", d="".join(f"M0 {_y(w)}H{width + 600}" for w in range(wires)), class_="qg-wire"),
         opening,
         tag("g", Markup("".join(moves))),
         style=f"width:{width}px",

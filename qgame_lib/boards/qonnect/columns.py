@@ -7,7 +7,8 @@ from qgame_lib.boards.coins import CELL, centre, coin_grid, undecided_coin
 from qgame_lib.boards.controls import button
 from qgame_lib.boards.elements import Markup, classes, joined, picture, tag
 from qgame_lib.boards.odds import odds_figures, odds_in_words
-from qgame_lib.boards.qonnect.prospects import LINK_HEIGHT, linked_groups, links, outlook, preview
+from qgame_lib.boards.qonnect.outlook import outlook
+from qgame_lib.boards.qonnect.prospects import LINK_HEIGHT, linked_groups, links, preview
 from qgame_lib.boards.wording import named
 from qgame_lib.qonnect.game import QonnectFour
 

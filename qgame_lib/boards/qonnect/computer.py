@@ -38,7 +38,11 @@ class Computer:
     def options(self) -> dict[str, str]:
         """Return each choice of opponent, with its label."""
         own = {"own": "Your function"} if self.function else {}
-        return {"none": "A friend", **{level: f"Computer, {level}" for level in LEVELS}, **own}
+        return {
+            "none": "A friend",
+            **{level: f"{level.capitalize()} computer" for level in LEVELS},
+            **own,
+        }
 
     def checked(self, level: str) -> str:
         """Return `level` if it is one of the options."""
@@ -52,10 +56,9 @@ class Computer:
         """Return a legal move. A reader's function gets a copy, so it cannot peek or meddle."""
         if self.level != "own" or self.function is None:
             return best_move(game, self.level)
-        function = self.function
 
         def legal(answer: object) -> Move:
             return game._legal(as_move(answer, game.settings.columns))
 
-        hooks = Hooks({"opponent": lambda: function(game.copy())}, ["opponent"])
-        return hooks.call("opponent", legal)
+        hooks = Hooks({"opponent": self.function}, ["opponent"])
+        return hooks.call("opponent", legal, game.copy())

@@ -49,8 +49,8 @@ def new_game_form(values: Values, computer: Computer, own_opening: bool) -> Mark
         choice("Gate limit", "gate_limit", limits | {"off": "Off"}, values["gate_limit"]),
         computer.menu(),
         note(
-            f"The gate limit starts at {USUAL_GATE_LIMIT}: after that many gates in a row, a player "
-            "must measure. Switched off, as in the original game, a defender can stall for ever."
+            f"The gate limit starts at {USUAL_GATE_LIMIT}: after that many gates in a row, a "
+            "player must measure. Switched off, as in the original, a defender can stall for ever."
         ),
         row(button("Start", "new", primary=True), button("Cancel", "settings")),
     )

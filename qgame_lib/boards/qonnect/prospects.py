@@ -1,39 +1,16 @@
 """What measuring each column could do: in words, as outlined coins, and as links."""
 
 from functools import lru_cache
-from weakref import WeakKeyDictionary
+from itertools import pairwise
 
 from qgame_lib.boards.coins import CELL, RADIUS, centre, chip
 from qgame_lib.boards.elements import Markup, joined, picture, tag
+from qgame_lib.boards.qonnect.outlook import Outlook, Ways
 from qgame_lib.boards.qonnect.story import coins_dropped
 from qgame_lib.boards.wording import percent
-from qgame_lib.errors import GameError
-from qgame_lib.qonnect.game import QonnectFour
 from qgame_lib.qonnect.lines import COLOURS
-from qgame_lib.qonnect.position import Position, Prospect
-
-Ways = tuple[Prospect, ...]
-Outlook = dict[int, Ways | str]  # for each open column, or why a reader's rule could not say
 
 LINK_HEIGHT = 20
-
-_OUTLOOKS: WeakKeyDictionary[Position, Outlook] = WeakKeyDictionary()
-
-
-def outlook(game: QonnectFour) -> Outlook:
-    """Return each way that each legal measurement could go."""
-    position = game._position
-    if position not in _OUTLOOKS:
-        columns = position.open_columns if position.result is None else []
-        _OUTLOOKS[position] = {column: _ways(game, column) for column in columns}
-    return _OUTLOOKS[position]
-
-
-def _ways(game: QonnectFour, column: int) -> Ways | str:
-    try:
-        return tuple(game.preview(column))
-    except GameError as error:
-        return str(error)
 
 
 def ways_in_words(column: int, ways: Ways | str) -> str:
@@ -58,7 +35,7 @@ def preview(column: int, ways: Ways | str, size: int) -> Markup:
             chip(way.outcome),
             tag("strong", f" {percent(way.probability)} "),
             f"drops {coins_dropped(way.coins)}. ",
-            way.result and tag("strong", str(way.result)),
+            way.result is not None and tag("strong", str(way.result)),
         )
         for way in ways
     ]
@@ -100,7 +77,7 @@ def links(groups: tuple[tuple[int, ...], ...]) -> list[Markup]:
     arcs = []
     for number, group in enumerate(groups):
         path = f"M{centre(group[0], 0, 1)[0]} {LINK_HEIGHT + 4}"
-        for left, right in zip(group, group[1:], strict=False):
+        for left, right in pairwise(group):
             width, rise = (right - left) * CELL, min(14 + 4 * (right - left), 30)
             path += f"c0 -{rise} {width} -{rise} {width} 0"
         arcs.append(tag("path", d=path, class_=f"qg-link is-style-{number % 3}"))

@@ -23,8 +23,8 @@ def bloch_view(state: State) -> Markup:
         class_="qg-callout",
     )
     return joined(
-        tag("div", figures, class_="qg-spheres"),
         explanation if entangled else None,
+        tag("div", figures, class_="qg-spheres"),
         note("Up is certain yellow, down is certain red, and around the equator is the phase."),
     )
 
@@ -34,6 +34,6 @@ def _figure(column: int, vector: tuple[float, ...]) -> Markup:
     length = math.hypot(*vector)
     remark = "no arrow" if length < SLACK else "short arrow" if length < 1 - SLACK else None
     caption = tag(
-        "figcaption", tag("strong", f"Column {column}"), remark and f" entangled: {remark}"
+        "figcaption", tag("strong", f"Column {column}"), remark and f"entangled:\n{remark}"
     )
     return tag("figure", bloch_sphere(vector, f"Column {column}"), caption)

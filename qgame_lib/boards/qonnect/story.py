@@ -53,6 +53,18 @@ def step_in_words(step: Step, *, why: bool = True) -> str:
     )
 
 
+def latest(game: QonnectFour) -> str:
+    """Return the latest turn, or before the first, what the game is about."""
+    if game._history:
+        return step_in_words(game._history[-1])
+    return "Each column is a qubit. Measure one to drop a coin, and get four in a line."
+
+
+def standing(game: QonnectFour) -> str:
+    """Return the result, or whose move it is."""
+    return str(game.result or f"{PLAYERS[game.turn]} to move.")
+
+
 def gate_allowance(game: QonnectFour) -> str:
     """Return the gate limit, and how much of it the player to move has left."""
     limit = game.settings.gate_limit
@@ -60,7 +72,7 @@ def gate_allowance(game: QonnectFour) -> str:
         return "No gate limit."
     left = gates_left(game._position, limit)
     rest = f"has {left} left" if left else "must measure"
-    return f"Gate limit {limit} in a row: {COLOURS[game.turn]} {rest}."
+    return f"Gate limit {limit}: {COLOURS[game.turn]} {rest}."
 
 
 def board_as_text(game: QonnectFour) -> str:

@@ -5,17 +5,19 @@ from dataclasses import dataclass, replace
 
 from qgame_lib.boards.coins import chip
 from qgame_lib.boards.controls import Values, button, note, row, typed_number
-from qgame_lib.boards.elements import Content, classes, tag
+from qgame_lib.boards.elements import Content, tag
+from qgame_lib.boards.layout import banner, halves, toolbar
 from qgame_lib.boards.palette import GATE_HELP, GATE_NAMES, gate_palette, next_role
 from qgame_lib.boards.protocol import Board
 from qgame_lib.boards.qonnect import story
 from qgame_lib.boards.qonnect.columns import columns_view
-from qgame_lib.boards.qonnect.prospects import outlook, ways_in_words
+from qgame_lib.boards.qonnect.outlook import outlook
+from qgame_lib.boards.qonnect.prospects import ways_in_words
 from qgame_lib.boards.qonnect.views import VIEWS, side_panel
 from qgame_lib.errors import GameError, IllegalMove
 from qgame_lib.qonnect.game import QonnectFour
 from qgame_lib.qonnect.moves import COLUMNS_NAMED, Move, as_move, move_on
-from qgame_lib.qonnect.rules import require_legal
+from qgame_lib.qonnect.rules import gates_left, require_legal
 from qgame_lib.validation import one_of, whole_number
 
 
@@ -56,7 +58,7 @@ class QonnectTable(Board):
 
     def _status(self) -> str:
         """Return the headline for the real game."""
-        return _standing(self.game)
+        return story.standing(self.game)
 
     def _heading(self) -> Content:
         """Return what stands beside the headline."""
@@ -107,18 +109,19 @@ class QonnectTable(Board):
         if len(room) < COLUMNS_NAMED[name]:
             raise IllegalMove(f"{name.upper()} needs more open columns. Choose another gate.")
         self._hand = Hand(name, hint=self._hand.hint)
-        self._say(self._prompt(game))
+        self._say(_prompt(game, self._hand))
 
     def _pick(self, column: int) -> None:
         game, hand = self._ready(), self._hand
         name = hand.gate or "measure"
-        picked = tuple(c for c in (*hand.picked, column) if c != column or c not in hand.picked)
+        others = tuple(other for other in hand.picked if other != column)
+        picked = others if column in hand.picked else (*others, column)  # a second press lets go
         if len(picked) == COLUMNS_NAMED[name]:
             self._play(move_on(name, picked, game.settings.columns))
         else:
             require_legal(game._position, Move("x", (column,)), game.settings.gate_limit)
             self._hand = replace(hand, picked=picked)
-            self._say(self._prompt(game))
+            self._say(_prompt(game, self._hand))
 
     def _play(self, move: Move) -> None:
         self._ready()
@@ -157,54 +160,29 @@ class QonnectTable(Board):
         return self._shown()
 
     def _game_changed(self) -> None:
-        self._hand, self._replay = Hand(), None
-        self._trial = None
+        self._hand, self._trial, self._replay = Hand(), None, None
 
     def _moves(self) -> int:
         return len(self.game._history)
 
     def _headline(self) -> str:
         if self._trial:
-            return f"Trying it on a copy. {_standing(self._trial)}"
+            return f"Trying it on a copy. {story.standing(self._trial)}"
         if self._replay:
             return f"After move {len(self._replay._history)} of {self._moves()}."
         return self._status()
 
     def _summary(self) -> str:
-        return f"{_latest(self._shown())} {self._headline()}"
+        return f"{story.latest(self._shown())} {self._headline()}"
 
     def _plain(self) -> str:
         return f"{self.game!r}\n{story.board_as_text(self.game)}"
 
-    def _prompt(self, game: QonnectFour) -> str:
-        hand = self._hand
-        if hand.gate:
-            return f"{GATE_HELP[hand.gate]} Choose {next_role(hand.gate, hand.picked)}."
-        if game.result:
-            return "The game is over."
-        return f"Press a column to measure it, or choose a gate. {story.gate_allowance(game)}"
-
     def _draw(self) -> Content:
         game, hand = copy.copy(self._shown()), self._hand  # another thread may move meanwhile
         enabled = game.result is None and self._obstacle() is None
-        colour = game.result.winner if game.result else game.turn
-        headline = tag("strong", colour is not None and [chip(colour), " "], self._headline())
-        gates = enabled and game._position.gate_runs[game.turn] != game.settings.gate_limit
-        play = tag(
-            "div",
-            self._steps()
-            if self.game.result and not self._trial
-            else [
-                gate_palette(hand.gate, enabled=gates),
-                tag(
-                    "div",
-                    note(self._prompt(game)),
-                    hand.gate and button("Cancel", "cancel", shortcut="escape"),
-                    class_="qg-prompt",
-                ),
-            ],
-            class_="qg-stack qg-hand",
-        )
+        reviewing = self.game.result and not self._trial
+        chooser = self._steps() if reviewing else _gates(game, hand, enabled)
         columns = columns_view(
             game,
             enabled=enabled,
@@ -213,26 +191,19 @@ class QonnectTable(Board):
             suggested=hand.hint.columns if hand.hint else (),
             pinned=hand.pinned,
         )
+        colour = game.result.winner if game.result else game.turn
+        leave = button("Back to the game", "try", primary=True, data_key="back")
         return [
-            tag(
-                "div",
-                tag("p", headline, class_="qg-status"),
-                self._trial and button("Back to the game", "try", primary=True, data_key="back"),
-                None if self._trial else self._heading(),
-                class_=classes("qg-heading", "qg-banner", trial=self._trial, over=game.result),
+            banner(
+                [None if colour is None else [chip(colour), " "], self._headline()],
+                leave if self._trial else self._heading(),
+                trial=self._trial,
+                over=game.result,
             ),
-            tag("p", _latest(game), class_="qg-story"),
-            tag(
-                "div",
-                tag("div", play, columns, class_="qg-stack"),
-                tag(
-                    "div",
-                    row(self._tools()),
-                    self._aside(),
-                    side_panel(game, self._view),
-                    class_="qg-stack",
-                ),
-                class_="qg-halves",
+            halves(
+                story.latest(game),
+                [tag("div", chooser, class_="qg-stack qg-chooser"), columns],
+                [toolbar(self._tools()), self._aside(), side_panel(game, self._view)],
             ),
         ]
 
@@ -255,13 +226,16 @@ class QonnectTable(Board):
         ]
 
 
-def _standing(game: QonnectFour) -> str:
-    return str(game.result or f"{story.PLAYERS[game.turn]} to move.")
+def _prompt(game: QonnectFour, hand: Hand) -> str:
+    if hand.gate:
+        return f"{GATE_HELP[hand.gate]} Choose {next_role(hand.gate, hand.picked)}."
+    if game.result:
+        return "The game is over."
+    return f"Press a column to measure it, or pick a gate. {story.gate_allowance(game)}"
 
 
-def _latest(game: QonnectFour) -> str:
-    if game._history:
-        return story.step_in_words(game._history[-1])
-    return (
-        "Each column is a qubit. Measure one to drop a coin, and get four of your colour in a line."
-    )
+def _gates(game: QonnectFour, hand: Hand, enabled: bool) -> Content:
+    allowed = enabled and gates_left(game._position, game.settings.gate_limit) != 0
+    cancel = hand.gate and button("Cancel", "cancel", shortcut="escape")
+    prompt = tag("div", note(_prompt(game, hand)), cancel, class_="qg-prompt")
+    return [gate_palette(hand.gate, enabled=allowed), prompt]

@@ -70,6 +70,7 @@ class CityBoard(Board):
             self._read_plan(values)
         elif verb == "clear":
             self._plan([], [])
+            desk.clearings += 1
         elif verb == "next":
             self._read_plan(values)
             city.act(desk.plan.swaps, desk.plan.hospitals)
@@ -79,8 +80,10 @@ class CityBoard(Board):
             city.test(parse_citizen(argument or values.get("citizen", "")))
         elif verb == "skip":
             desk.skipped, desk.advice = True, None
+        elif verb == "unskip":
+            desk.clear()
         elif verb == "final":
-            self._final_test()
+            self._final_test(values)
         elif verb == "advise":
             self._advise()
         elif verb == "follow" and desk.advice:
@@ -133,25 +136,28 @@ class CityBoard(Board):
         if len(city._history) == city.settings.max_turns:
             raise IllegalMove("No turn is left. Call the final test.")
         desk.plan, desk.skipped = legal_turn(city._rulebook, swaps, hospitals), True
+        desk.advice = None  # it was about another plan
         self._say(f"Planned: {story.moves_in_words(desk.plan)}")
 
-    def _final_test(self) -> None:
-        if self._desk.plan != NO_PLAN:
+    def _final_test(self, values: Values) -> None:
+        if self._desk.plan != NO_PLAN or any(text.strip() for text in values.values()):
             raise IllegalMove("Your plan is not played yet. Press Next to play it, or Clear.")
         self.game.final_test()
 
     def _advise(self) -> None:
         desk = self._desk
-        desk.advice = advice = advise(self.game)
+        advice = advise(self.game)
         if advice.kind == "act":
             self._plan(list(advice.swaps), list(advice.hospitals))
         elif advice.kind != "final_test":
             desk.plan, desk.skipped = NO_PLAN, False  # the test that was skipped is still unused
+        desk.advice = advice
         self._say(advice.reason)
 
     def _replace(self, city: Quandemic) -> None:
         previous = replace_game(self.game, city)
-        self._previous = previous if previous._history else self._previous
+        if previous._history or city is self._previous:
+            self._previous = previous if previous._history else None
         self._desk.settings_open = False
         self._say(f"{story.settings_in_words(city.settings)} {self._summary()}")
 

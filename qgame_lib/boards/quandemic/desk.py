@@ -17,6 +17,7 @@ class Desk:
     settings_open: bool = False
     plan: Turn = NO_PLAN
     skipped: bool = False  # the player has passed over this turn's test
+    clearings: int = 0  # each one gets fresh fields, without anything half typed
     advice: Advice | None = None
     worked_out: Knowledge | str | None = None
 

@@ -2,10 +2,9 @@
 
 from contextlib import suppress
 
-import numpy as np
-
 from qgame_lib.boards.controls import button, disclosure, field, form, load_button, note, row
-from qgame_lib.boards.elements import Content, Markup, classes, tag
+from qgame_lib.boards.elements import Content, Markup, classes, joined, tag
+from qgame_lib.boards.layout import banner, halves, toolbar
 from qgame_lib.boards.quandemic import story
 from qgame_lib.boards.quandemic.desk import Desk
 from qgame_lib.boards.quandemic.heat_map import heat_map
@@ -13,6 +12,7 @@ from qgame_lib.boards.quandemic.knowledge import (
     NO_PLAN,
     Knowledge,
     can_inspect,
+    can_test,
     known_after,
     turns_left,
 )
@@ -33,21 +33,7 @@ def draw_city(city: Quandemic, desk: Desk, *, can_go_back: bool) -> Content:
         with suppress(GameError):  # the plan can still be played without its forecast
             then = known_after(city, desk.plan)
     plan = story.scenario_of(city.settings)
-    banner = tag(
-        "div",
-        tag("p", tag("strong", _headline(city, desk)), class_="qg-status"),
-        _what_next(city) if city.result else None,
-        class_=classes(
-            "qg-heading", "qg-banner", over=city.result, lost=city.result and not city.result.won
-        ),
-    )
-    play = tag(
-        "div",
-        _figures(city, known, then),
-        _map(city, desk, known, then),
-        _turn_controls(city, desk),
-        class_="qg-stack",
-    )
+    play = [_figures(city, known, then), _map(city, desk, known, then), _turn_controls(city, desk)]
     notices = [
         isinstance(known, str) and tag("p", known, class_="qg-fault"),
         _advice(desk),
@@ -56,18 +42,22 @@ def draw_city(city: Quandemic, desk: Desk, *, can_go_back: bool) -> Content:
     ]
     about = tag(
         "div",
-        tag("p", plan and [tag("strong", f"{plan.title}. "), plan.description]),
+        plan is not None and tag("p", tag("strong", f"{plan.title}. "), plan.description),
         note(story.settings_in_words(city.settings)),
-        story.history_panel(city) or tag("div", hidden=True),
+        tag("div", story.history_panel(city)),  # always there, so that the next keeps its place
         story.how_to_play(city._grid),
         class_="qg-panel",
     )
     aside = tag("div", notices, class_="qg-stack qg-aside")
-    side = tag("div", _tools(city, desk), aside, about, class_="qg-stack")
+    result = city.result
     return [
-        banner,
-        tag("p", _latest(city), class_="qg-story"),
-        tag("div", play, side, class_="qg-halves"),
+        banner(
+            _headline(city, desk),
+            _what_next(city) if result else None,
+            over=result,
+            lost=result and not result.won,
+        ),
+        halves(_latest(city), play, [_tools(city, desk), aside, about]),
     ]
 
 
@@ -76,7 +66,8 @@ def city_in_words(city: Quandemic, desk: Desk) -> str:
     known = desk.known(city)
     if city.result or isinstance(known, str):
         return f"{_latest(city)} {_headline(city, desk)}"
-    return f"{_latest(city)} Chance of winning now: {percent(known.win_chance)}. {_headline(city, desk)}"
+    chance = f"Chance of winning now: {percent(known.win_chance)}."
+    return f"{_latest(city)} {chance} {_headline(city, desk)}"
 
 
 def _headline(city: Quandemic, desk: Desk) -> str:
@@ -133,9 +124,13 @@ def _map(city: Quandemic, desk: Desk, known: Knowledge | str, then: Knowledge | 
     step, truth = desk.step(city), desk.xray or city.result is not None
     risks = city.peek() if truth else None if isinstance(known, str) else known.risks
     marked = city._history[-1] if step == "test" else desk.plan
-    caption = "Each citizen's chance of being infected, from what you know."
+    caption = "Chance of being infected, as far as you know"
     if truth:
-        caption = "The final test's results." if city.result else "X-ray: the true chances."
+        caption = (
+            "The final test's results"
+            if city.result
+            else "X-ray: the true chance of being infected"
+        )
     if is_small(city._grid):
         advice = desk.advice
         suggested = [advice.citizen] if advice and advice.citizen is not None else []
@@ -147,47 +142,68 @@ def _map(city: Quandemic, desk: Desk, known: Knowledge | str, then: Knowledge | 
         except GameError as error:
             drawn = tag("p", str(error), class_="qg-fault")
     else:
-        unknown = np.full(city._grid.size, city.settings.level / city._grid.size)
-        drawn = heat_map(city._grid, unknown if risks is None else risks, marked)
+        drawn = joined() if risks is None else heat_map(city._grid, risks, marked)
     return tag("div", note(caption), drawn, class_=classes("qg-stack", "qg-map", xray=desk.xray))
 
 
 def _turn_controls(city: Quandemic, desk: Desk) -> Content:
     if city.result:
         return None
-    step, small = desk.step(city), is_small(city._grid)
+    step = desk.step(city)
     final = button("Final test", "final", primary=step == "over", data_autofocus=True)
+    back = can_test(city) and button("Back to the test", "unskip", data_key="unskip")
     if step == "over":
-        return row(final)
-    if step == "test":
-        everyone = button("Test everyone", "test all", enabled=can_inspect(city))
-        skip = button("Skip the test", "skip", shortcut="n", data_key="onward")
-        if small:
-            return [row(skip, everyone, final), note("Press a citizen to test them.")]
-        citizen = field("Citizen to test", "citizen", inputmode="numeric", data_autofocus=True)
-        test = form("Test", citizen, button("Test", "test", primary=True), key="test")
-        return [test, row(skip, everyone, final)]
-    onward = button("Next", "next", primary=True, shortcut="n", data_key="onward")
-    clear = button("Clear", "clear", enabled=desk.plan != NO_PLAN)
+        return row(final, back)
+    return _testing(city, final) if step == "test" else _planning(city, desk, [final, back])
+
+
+def _testing(city: Quandemic, final: Markup) -> Content:
+    buttons = row(
+        button("Skip the test", "skip", shortcut="n", data_key="onward"),
+        button("Test everyone", "test all", enabled=can_inspect(city)),
+        final,
+    )
+    if is_small(city._grid):
+        return [buttons, note("Press a citizen to test them.")]
+    citizen = field("Citizen to test", "citizen", inputmode="numeric", data_autofocus=True)
+    return [form("Test", citizen, button("Test", "test", primary=True), key="test"), buttons]
+
+
+def _planning(city: Quandemic, desk: Desk, others: Content) -> Markup:
     swaps = " ".join(f"{a},{b}" for a, b in desk.plan.swaps)
-    typed = [
-        field("Swaps, in order", "swaps", swaps, placeholder="0,1 3,4", data_autofocus=True),
+    hospitals = " ".join(map(str, desk.plan.hospitals))
+    # Untouched, these fields may lag behind quick clicks on the map, so they are not sent.
+    typed = row(
         field(
-            "Hospitals", "hospitals", " ".join(map(str, desk.plan.hospitals)), placeholder="0 1 3"
+            "Swaps, in order",
+            "swaps",
+            swaps,
+            placeholder="0,1 3,4",
+            data_if_edited=True,
+            data_autofocus=True,
         ),
-    ]
-    if not small:
-        buttons = row(onward, button("Preview", "plan"), clear, final, class_="qg-row qg-whole")
-        return form("Plan", typed, buttons, key=f"plan {len(city._history)}")
-    return [
-        row(onward, clear, final),
-        note("Press between two citizens to swap them, or on a citizen to use that hospital."),
-        disclosure("Type the plan", form("Plan", typed, button("Set", "plan"))),
-    ]
+        field("Hospitals", "hospitals", hospitals, placeholder="0 1 3", data_if_edited=True),
+        class_="qg-form qg-whole",
+    )
+    onward = button("Next", "next", primary=True, shortcut="n", data_key="onward")
+    clear, preview = button("Clear", "clear"), button("Preview", "plan")
+    key = f"plan {len(city._history)} {desk.clearings}"
+    if not is_small(city._grid):
+        return form("Plan", typed, onward, preview, clear, others, key=key)
+    advice = note("Press between two citizens to swap them, or on a citizen to use that hospital.")
+    return form(
+        "Plan",
+        onward,
+        clear,
+        others,
+        advice,
+        disclosure("Type the plan", typed, row(preview)),
+        key=key,
+    )
 
 
 def _tools(city: Quandemic, desk: Desk) -> Markup:
-    return row(
+    return toolbar(
         button("Advisor", "advise", enabled=city.result is None, shortcut="a"),
         button("X-ray", "xray", pressed=desk.xray, title="Show the truth, as no real device could"),
         button("New game", "settings", aria_expanded=str(desk.settings_open).lower()),

@@ -76,24 +76,15 @@ def history_panel(city: Quandemic) -> Markup | None:
 def how_to_play(grid: Grid) -> Markup:
     """Return the rules in brief."""
     centre = (
-        ""
-        if grid.centre is None
-        else f" The centre's, X at {grid.centre:,}, cures the infected and infects the healthy."
+        " X, at the centre, cures the infected and infects the healthy."
+        if grid.centre is not None
+        else ""
     )
     rules = [
-        (
-            "Get everyone healthy,",
-            " then call the final test. You cannot see who is infected, only each citizen's chance.",
-        ),
+        ("Get everyone healthy,", " then call the final test. You see chances, not who is ill."),
         ("Swap neighbours", " to move them, in the order that you choose."),
-        (
-            "Then use hospitals.",
-            f"{centre} One on the boundary, H, leaves a known case at even odds.",
-        ),
-        (
-            "Press Next, then test",
-            " one citizen, or everyone once a game. An empty turn is allowed.",
-        ),
+        ("Then use hospitals.", f"{centre} H, on the boundary, puts a sure case at even odds."),
+        ("Press Next, then test", " one citizen, or everyone once a game. A turn may be empty."),
     ]
     items = [tag("li", tag("strong", first), rest) for first, rest in rules]
     keys = note("Keys: arrows to move round the city, Space to choose, N for Next, A for advice.")

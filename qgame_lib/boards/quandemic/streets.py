@@ -10,7 +10,7 @@ from qgame_lib.quandemic.game import Quandemic
 from qgame_lib.quandemic.grid import Grid
 from qgame_lib.quandemic.turns import Turn
 
-LONGEST_SIDE = 10
+LONGEST_SIDE = 10  # past 7 columns, the map scrolls sideways
 
 
 def is_small(grid: Grid) -> bool:
@@ -43,11 +43,12 @@ def street_map(
         for other in sorted(other for other in beside if other > citizen):
             number = order.get(frozenset((citizen, other)))
             parts.append(_street(grid, citizen, other, number, step == "plan"))
+    widths = " 2fr ".join(["5fr"] * grid.columns)
     city_map = tag(
         "div",
         parts,
         class_=classes("qg-city", f"is-{step}", crowded=grid.columns > 5),
-        style=f"--columns:{grid.columns};grid-template-columns:{' 2fr '.join(['5fr'] * grid.columns)}",
+        style=f"--columns:{grid.columns};grid-template-columns:{widths}",
         role="group",
         aria_label="The city",
         data_arrows="only",
@@ -69,6 +70,7 @@ def _citizen(
     row, column = divmod(citizen, grid.columns)
     now = "?" if risk is None else percent(risk)
     change = None if then is None or percent(then) == now else percent(then)
+    later = f", then {change}" if change else ""
     hospital = f"hospital {gate.upper()}" if gate else "no hospital"
     purpose = "Test citizen" if step == "test" else "Citizen"
     face = tag(
@@ -91,7 +93,7 @@ def _citizen(
             "qg-citizen", hospital=gate, centre=gate == "x", chosen=chosen, suggested=suggested
         ),
         style=f"grid-area:{2 * row + 1}/{2 * column + 1}",
-        aria_label=f"{purpose} {citizen}, {now} infected{f', then {change}' if change else ''}, {hospital}",
+        aria_label=f"{purpose} {citizen}, {now} infected{later}, {hospital}",
         data_key=f"citizen {citizen}",
         data_autofocus=citizen == 0,
     )

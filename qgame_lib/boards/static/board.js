@@ -112,8 +112,8 @@ function pressKey(stage, event) {
 
 function fieldsBeside(control) {
   const fields = control.closest("[data-fields]")?.querySelectorAll("[name]") ?? [];
-  const valueOf = (field) => (field.type === "checkbox" && !field.checked ? "" : field.value);
-  return Object.fromEntries([...fields].map((field) => [field.name, valueOf(field)]));
+  const wanted = (field) => !("ifEdited" in field.dataset) || field.value !== field.defaultValue;
+  return Object.fromEntries([...fields].filter(wanted).map((field) => [field.name, field.value]));
 }
 
 // Python gets the bytes, so it alone decides what encodings a save may have.
@@ -154,6 +154,7 @@ function render({ model, el }) {
   focused?.focus({ preventScroll: true });
 
   let replyTimer;
+  let lastClicked;
   let unanswered = 0; // several views can share a model, and only the one that asked saves a file
 
   function send(action, values = {}) {
@@ -182,10 +183,13 @@ function render({ model, el }) {
     if (asked && frame.download) saveFile(frame.download);
   }
 
-  stage.addEventListener("click", ({ target }) => {
+  stage.addEventListener("click", ({ target, detail }) => {
     const control = target.closest("[data-action]");
     if (!control || control.matches("select, input")) return;
     const { action, file } = control.dataset;
+    // The second half of a double click must not press whatever has just taken the first's place.
+    if (detail > 1 && action !== lastClicked) return;
+    lastClicked = action;
     if (file) askForFile(Number(file), (values) => send(action, values));
     else send(action, fieldsBeside(control));
   });
