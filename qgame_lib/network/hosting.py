@@ -151,7 +151,7 @@ class Host(Seat):
                 report = encode(Played(played, str(move), self.game.history[-1].outcome))
                 # Broadcasting never waits, so a stalled guest cannot hold up the host.
                 self._loop.call_soon_threadsafe(broadcast, [self._guest], report)
-        self._announce()
+        self._announce(moved=True)
         return coins
 
     def _hang_up(self) -> None:

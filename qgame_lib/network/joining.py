@@ -132,7 +132,6 @@ class Guest(Seat):
         """Take in the host's reports until the line drops."""
         try:
             while True:
-                self._announce()
                 self._take(connection.recv())
         except ConnectionClosed as closed:
             _require_small(closed)
@@ -154,6 +153,7 @@ class Guest(Seat):
                 if move.is_gate != (message.outcome is None):
                     raise NetworkError("Each measurement has an outcome, and no gate has one.")
                 self._apply(move, message.outcome)
+        self._announce(moved=isinstance(message, Played))
 
     def _catch_up(self, connection: ClientConnection, game: QonnectFour, player: int) -> None:
         with self._changed:
@@ -168,6 +168,7 @@ class Guest(Seat):
                 )
             vars(ours).update(vars(game))
             self._connection = connection
+        self._announce(moved=len(game.history) > known)
 
 
 @contextlib.contextmanager

@@ -8,7 +8,7 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from numbers import Real
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from qgame_lib.errors import GameError, IllegalMove
 from qgame_lib.network.messages import NetworkError, NetworkTimeout
@@ -19,6 +19,9 @@ from qgame_lib.qonnect.position import Coin
 from qgame_lib.validation import shown
 from qgame_lib.watching import notify
 
+if TYPE_CHECKING:
+    from qgame_lib.boards.protocol import Board
+
 OPEN_SEATS: list["Seat"] = []
 """So that a cell which runs again finds its game, and does not compete with it."""
 
@@ -26,7 +29,7 @@ OPEN_SEATS: list["Seat"] = []
 class SharedGame(QonnectFour):
     """A game whose moves go through a seat. A copy of it is an ordinary game."""
 
-    from_json = QonnectFour.from_json
+    from_json = QonnectFour.from_json  # type: ignore[assignment]  # a loaded game has no seat
 
     def __init__(self, game: QonnectFour, seat: "Seat") -> None:
         vars(self).update(vars(game))
@@ -52,6 +55,9 @@ class SharedGame(QonnectFour):
 
     def _repr_mimebundle_(self, **_: object) -> Any:
         return self._seat._repr_mimebundle_()
+
+    def _network_board(self, **options: Any) -> "Board":
+        return self._seat._network_board(**options)
 
 
 class Seat(ABC):
@@ -138,9 +144,15 @@ class Seat(ABC):
 
     def _repr_mimebundle_(self, **_: object) -> Any:
         from qgame_lib.boards.showing import mimebundle
+
+        return mimebundle(self._network_board())
+
+    def _network_board(self, **options: Any) -> "Board":
         from qgame_lib.network.board import NetworkBoard
 
-        return mimebundle(NetworkBoard(self))
+        if set(options) - {"view"}:
+            raise GameError("A board over a network has one option, view. Leave the others out.")
+        return NetworkBoard(self, **options)
 
     @abstractmethod
     def _play(self, move: Move) -> list[Coin]:
@@ -191,11 +203,11 @@ class Seat(ABC):
         vars(self.game).update(vars(twin))
         return coins
 
-    def _announce(self) -> None:
+    def _announce(self, *, moved: bool = False) -> None:
         """Wake whoever waits, and repaint the boards."""
         with self._changed:
             self._changed.notify_all()
-        notify(self.game)
+        notify(self.game if moved else self)
 
     def _wait(self, ready: Callable[[], object], timeout: float | None) -> bool:
         """Return whether `ready()` came true in time."""

@@ -11,6 +11,7 @@ from qiskit_aer import AerSimulator
 from qiskit_aer.noise import NoiseModel, pauli_error
 
 from qgame_lib import GameError, QonnectFour, Quandemic, run_on
+from qgame_lib.content import content_root
 from tests.interop.games import boards, cities
 
 
@@ -150,3 +151,9 @@ def widely_entangled():
 def test_what_cannot_run_is_refused_with_the_reason(call, message):
     with pytest.raises(GameError, match=message):
         call()
+
+
+def test_the_manuals_example_runs(capsys):
+    manual = (content_root() / "book" / "playing.md").read_text("utf-8")
+    exec(manual.rpartition("```python")[2].partition("```")[0], {})
+    assert capsys.readouterr().out.count("Chance of 1 in") == 3

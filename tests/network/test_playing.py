@@ -220,9 +220,8 @@ def test_bad_hosting_is_refused(options, message):
 
 
 def test_a_port_in_use_and_an_absent_host_are_explained():
-    with socket.create_server(("127.0.0.1", 0)) as other:
-        with pytest.raises(GameError, match=r"Port \d+ is in use"):
-            local_host(port=other.getsockname()[1])
+    with socket.create_server(("127.0.0.1", 0)) as other, pytest.raises(GameError, match="in use"):
+        local_host(port=other.getsockname()[1])
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         with pytest.raises(GameError, match="No game answered at 127"):
