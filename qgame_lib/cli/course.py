@@ -1,5 +1,6 @@
 """`qgame course`: an instructor's commands, from a new course to its grades."""
 
+import sys
 from importlib import import_module
 from pathlib import Path
 
@@ -44,6 +45,9 @@ class _Commands(click.Group):
 @click.group("course", cls=_Commands)
 def command() -> None:
     """Run a class with nbgrader. Every command but init works inside a course's folder."""
+    # If this optional package is installed, jsonschema builds its parsers on import, which doubles
+    # the time to start. They check a format of address that no notebook's schema uses.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
 
 
 @click.command()

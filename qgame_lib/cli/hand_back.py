@@ -9,6 +9,7 @@ import click
 from qgame_lib.cli.collect import SHEET, encoding_option, open_sheet
 from qgame_lib.cli.counting import counted
 from qgame_lib.cli.course import book_url_option
+from qgame_lib.course.names import printable
 from qgame_lib.errors import CommandError
 from qgame_lib.files import write_atomically
 
@@ -135,6 +136,8 @@ def _tally(results: "Results") -> None:
 
 def _describe(filled: "Filled", to: Path) -> None:
     click.echo(f"Wrote {to}, with {counted(filled.entered, 'score')} in {filled.column.title!r}.")
-    for heading, notes in (("Changed", filled.changed), ("Not entered", filled.skipped)):
-        if notes:
-            click.echo(f"{heading}:" + "".join(f"\n  {who}: {note}" for who, note in notes))
+    for who, change in filled.changed:
+        click.echo(f"Changed for {who}: {change}.")
+    for reason in dict.fromkeys(reason for _, reason in filled.skipped):
+        people = "; ".join(who for who, why in filled.skipped if why == reason)
+        click.echo(printable(f"Not entered ({reason}): {people}"))

@@ -149,7 +149,9 @@ def _receive(ledger: Ledger, student: str, staged: Staged, replace: bool) -> Cha
         # Upload numbers and times compare only within one system.
         ordered = before.key == receipt.key and before.order and receipt.order
         if receipt.digest == before.digest:
-            change, before.late = "unchanged", before.late or receipt.late
+            change = "unchanged"
+            # Canvas drops the flag after an extension. Moodle omits it when no worksheet is given.
+            before.late = receipt.late or (before.late and receipt.key.startswith("moodle"))
         elif not replace and (
             receipt.order < before.order if ordered else receipt.digest in before.earlier
         ):

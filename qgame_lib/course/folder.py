@@ -2,7 +2,6 @@
 
 import os
 import sys
-import sysconfig
 from collections.abc import Iterator
 from contextlib import contextmanager
 from copy import deepcopy
@@ -12,6 +11,9 @@ from filelock import FileLock, Timeout
 from jupyter_core.paths import jupyter_config_path
 from nbgrader.api import Gradebook
 from nbgrader.coursedir import CourseDirectory
+from nbgrader.dbutil import ALEMBIC_DIR
+from sqlalchemy import create_engine, inspect
+from sqlalchemy.exc import DatabaseError
 from traitlets.config.loader import Config, PyFileConfigLoader
 
 from qgame_lib.errors import CommandError
@@ -83,8 +85,14 @@ class Course:
     @contextmanager
     def gradebook(self) -> Iterator[Gradebook]:
         """Open nbgrader's gradebook, creating it if need be."""
-        with _scripts_on_path():
+        try:
+            _stamp_if_new(self.directory.db_url)
             gradebook = Gradebook(self.directory.db_url, self.directory.course_id)
+        except DatabaseError as error:
+            raise CommandError(
+                f"The gradebook of {self.root} cannot be opened: {error.orig}. If another program "
+                "has it open, close that; if it is damaged, restore it from a backup."
+            ) from error
         with gradebook:
             yield gradebook
 
@@ -131,13 +139,16 @@ def _read_config(root: Path) -> Config:
     return config
 
 
-@contextmanager
-def _scripts_on_path() -> Iterator[None]:
-    # nbgrader runs `alembic` to stamp a new gradebook. It is not on PATH when `qgame` is started
-    # from an environment that was never activated.
-    path = os.environ.get("PATH", os.defpath)
-    os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), path])
+def _stamp_if_new(db_url: str) -> None:
+    # nbgrader would run the `alembic` program for this, which takes seconds and is not on PATH
+    # when `qgame` is started from an environment that was never activated.
+    engine = create_engine(db_url)
     try:
-        yield
+        with engine.begin() as connection:
+            if not inspect(connection).get_table_names():
+                from alembic.migration import MigrationContext
+                from alembic.script import ScriptDirectory
+
+                MigrationContext.configure(connection).stamp(ScriptDirectory(ALEMBIC_DIR), "head")
     finally:
-        os.environ["PATH"] = path
+        engine.dispose()

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from enum import StrEnum
 
 from nbgrader import api
@@ -10,6 +10,8 @@ from sqlalchemy.orm import selectinload
 
 from qgame_lib.checks.feedback import Feedback, parse
 from qgame_lib.course.folder import Course
+from qgame_lib.course.grading.finding import Ungradable, read_folder
+from qgame_lib.course.grading.fingerprints import fingerprint
 from qgame_lib.course.ledger import Ledger, Receipt
 from qgame_lib.course.outline import CellKey, Place, outline, read_notebook
 from qgame_lib.course.records import DamagedRecord, Record, read_record, record_path
@@ -162,10 +164,11 @@ def _standing(
     except DamagedRecord:
         return Standing(student, Status.NOT_GRADED, "The grader's record is damaged.")
     present = course.submitted(student.id, assignment).is_dir()
-    if record and present and not _is_current(course, record):
+    extension = submission.extension if submission else None
+    if record and present and not _is_current(course, record, extension):
         # Stock nbgrader may have graded the newer files; if so, its marks stand.
         if not _autograded_since(course, record):
-            return Standing(student, Status.NOT_GRADED, "The files changed after grading.")
+            return Standing(student, Status.NOT_GRADED, "The files or the extension changed.")
         record = None
     if record and record.status != "graded":
         status = Status.UNGRADABLE if record.status == "ungradable" else Status.NOT_GRADED
@@ -189,8 +192,16 @@ def _standing(
     )
 
 
-def _is_current(course: Course, record: Record) -> bool:
-    return True
+def _is_current(course: Course, record: Record, extension: timedelta | None) -> bool:
+    if not record.submission_fingerprint:
+        return True
+    try:
+        folder = course.submitted(record.student, record.assignment)
+        files = read_folder(folder, course.directory.ignore)
+    except Ungradable:
+        return False
+    parts = [part for item in files.items() for part in item]
+    return record.submission_fingerprint == fingerprint([*parts, extension])
 
 
 def _autograded_since(course: Course, record: Record) -> bool:

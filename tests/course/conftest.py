@@ -9,7 +9,6 @@ from tests.course.small_course import write_small_course
 
 @pytest.fixture(scope="session")
 def released_small_course(tmp_path_factory):
-    # Creating a gradebook takes a second, so each test copies this one.
     root = tmp_path_factory.mktemp("small") / "course"
     write_small_course(root)
     course = Course(root)

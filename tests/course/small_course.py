@@ -1,12 +1,14 @@
 """A two-assignment course, and shorthand for what an instructor does in it."""
 
 import csv
+import warnings
 import zipfile
 from pathlib import Path
 
 import nbformat
 from click.testing import CliRunner
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+from sqlalchemy.exc import SAWarning
 
 from qgame_lib.cli import main
 from qgame_lib.course.records import CellResult, Record, write_record
@@ -84,7 +86,8 @@ def mark(course, assignment, student, small=2, large=3, message="", **record):
     tests = []
     with course.gradebook() as gradebook:
         gradebook.update_or_create_student(student)
-        gradebook.update_or_create_submission(assignment, student)
+        with warnings.catch_warnings(action="ignore", category=SAWarning):  # nbgrader's own
+            gradebook.update_or_create_submission(assignment, student)
         for name, score in (("double-small", small), ("double-large", large)):
             gradebook.find_grade(name, assignment, assignment, student).auto_score = score
             outcome = ("passed", "") if score else ("check", message)

@@ -55,7 +55,7 @@ def test_a_score_without_its_manual_marks_is_flagged_and_held_back(small):
     mark(small, "ps2", "ana")
     sheet = write("sheet.csv", "username,ps2\nana,\n")
     assert exported("ps2")["ana"]["status"] == "needs manual marks"
-    assert "ana: needs manual marks" in qgame("export", "ps2", "--sheet", sheet)
+    assert "(needs manual marks): ana" in qgame("export", "ps2", "--sheet", sheet)
     assert Path("sheet-filled.csv").read_text() == "username,ps2\nana,\n"
     qgame("export", "ps2", "--sheet", sheet, "--partial")
     assert Path("sheet-filled.csv").read_text() == "username,ps2\nana,5\n"
@@ -126,7 +126,7 @@ def test_filling_a_sheet_changes_only_the_scores(graded, kind):
     assert "2 scores" in output
     if kind == "canvas":
         assert "Bo Exämple: 1.00 becomes 0" in output
-        assert "Cy Exämple: ungradable; the sheet's 4.00 stays" in output
+        assert "(ungradable; the sheet's 4.00 stays): Cy Exämple" in output
 
 
 def test_a_doubtful_column_or_maximum_is_asked_about(graded):
@@ -144,7 +144,7 @@ def test_a_row_that_could_be_someone_else_gets_no_score(graded):
     text = "name,email,ps1\nAna Exämple,other@example.org,\nBo Exämple,,\nBo Exämple,,\n"
     output = qgame("export", "ps1", "--sheet", write("sheet.csv", text))
     assert Path("sheet-filled.csv").read_bytes() == text.encode()
-    assert "ana (Ana Exämple): has a score but no row" in output
+    assert "(has a score but no row): ana (Ana Exämple)" in output
 
 
 def test_an_anonymous_worksheet_is_filled_and_another_assignments_is_refused(small):

@@ -4,6 +4,8 @@ from pathlib import Path
 
 import nbformat
 import pytest
+from nbgrader.dbutil import ALEMBIC_DIR
+from sqlalchemy import text as sql
 
 from qgame_lib.content import content_root
 from qgame_lib.course.creating import with_new_seeds
@@ -120,3 +122,15 @@ def test_version_1_of_the_stored_files_still_opens(small):
 def test_a_newer_or_damaged_stored_file_is_named(small, name, text, message):
     write(f"course/.qgame/{name}", text)
     assert message in refused("report", "ps1")
+
+
+def test_a_new_gradebook_has_the_schema_version_of_nbgraders_last_migration(small):
+    migrations = "".join(path.read_text() for path in Path(ALEMBIC_DIR).glob("versions/*.py"))
+    with small.gradebook() as gradebook:
+        stamp = gradebook.db.scalars(sql("SELECT version_num FROM alembic_version")).one()
+    assert re.findall(rf"^(\w+) = .{stamp}.$", migrations, re.MULTILINE) == ["revision"]
+
+
+def test_a_damaged_gradebook_is_named(small):
+    Path("gradebook.db").write_text("not a database, and long enough to be read as one" * 9)
+    assert "gradebook" in refused("export")

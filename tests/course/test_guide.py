@@ -1,0 +1,167 @@
+"""The instructor's guide, run as it is written, and stock nbgrader on the folder afterwards."""
+
+import json
+import os
+import re
+import secrets
+import shlex
+import shutil
+import subprocess
+import sys
+import time
+from contextlib import chdir, suppress
+from pathlib import Path
+from urllib.request import ProxyHandler, Request, build_opener
+
+import pytest
+from jupyter_core.application import NoStart
+from nbgrader.apps.nbgraderapp import NbGraderApp
+
+from qgame_lib.checks import catalogue
+from qgame_lib.content import content_root
+from qgame_lib.course.folder import Course
+from qgame_lib.course.grading import sandbox
+from qgame_lib.course.report import common_mistakes
+from qgame_lib.course.results import results
+from tests.course.small_course import exported, qgame, tree
+
+GUIDE = content_root() / "book" / "instructor"
+
+
+def run(line):
+    """Run one of the guide's command lines, and return what it prints."""
+    program, *arguments = shlex.split(line)
+    if program == "cd":
+        os.chdir(*arguments)
+        return ""
+    if program == "nbgrader":
+        return run_nbgrader(arguments)
+    assert (program, arguments[0]) == ("qgame", "course")
+    as_the_guide_says = ["--unconfined"] if "grade" in arguments and sandbox.unsupported() else []
+    return qgame(*arguments[1:], *as_the_guide_says)
+
+
+def run_nbgrader(arguments):
+    """Run nbgrader's own command in this process, since it takes seconds to import."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(sys, "path", list(sys.path))
+        patch.setattr(sys, "excepthook", sys.excepthook)
+        app = NbGraderApp.instance()
+        try:
+            app.initialize(arguments)
+            with suppress(NoStart):  # how it returns from a subcommand; a failure is SystemExit
+                app.start()
+        finally:
+            app.reset()
+    return ""
+
+
+@pytest.fixture(scope="module")
+def walked(tmp_path_factory):
+    page = (GUIDE / "walkthrough.md").read_text(encoding="utf-8")
+    with chdir(tmp_path_factory.mktemp("walk")):
+        for kind, block in re.findall(r"```(bash|text)\n(.*?)```", page, re.DOTALL):
+            if kind == "bash":
+                output = "".join(map(run, block.splitlines()))
+            else:
+                assert block in output
+        for path in re.findall(r"`([\w/-]+\.(?:html|csv))`", page):
+            assert Path(path).is_file()
+        return Path.cwd()
+
+
+@pytest.fixture
+def course(walked, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(walked, tmp_path / "course"))
+    for name in ("CONFIG", "RUNTIME"):
+        monkeypatch.setenv(f"JUPYTER_{name}_DIR", str(tmp_path / name))
+    return Course()
+
+
+def test_the_walk_through_ends_with_real_scores_and_known_mistakes(course):
+    rows = exported("ps2")
+    assert rows["synthetic01"]["score"] == rows["synthetic01"]["max_score"]
+    assert (rows["synthetic03"]["score"], rows["synthetic11"]["score"]) == ("", "0.0")
+    assert len({row["score"] for row in rows.values()}) > 5
+    commonest = common_mistakes(results(course, "ps2").standings)[0]
+    exercise = catalogue.find(commonest.problem)
+    assert commonest.explanation in [mistake.explanation for mistake in exercise.mistakes]
+    assert commonest.section in tree("reports")["ps2.html"]
+    assert "Likely" in tree("feedback")["synthetic02/ps2/ps2.html"]
+
+
+def test_no_page_holds_a_seed_or_a_test(course):
+    seeds = re.findall(r"seed=(\d{9,})", tree("source")["ps2/ps2.ipynb"])
+    shown = "".join([*tree("feedback").values(), *tree("reports").values()])
+    assert seeds and [text for text in [*seeds, "seed=", "only="] if text in shown] == []
+
+
+def test_a_file_changed_after_grading_has_no_score(course):
+    Path("submitted/synthetic02/ps2/ps2.ipynb").write_text("sent again by email")
+    assert exported("ps2")["synthetic02"]["status"] == "not graded"
+
+
+def test_stock_commands_still_work_and_agree(course):
+    ours = exported("ps2")["synthetic02"]
+    shutil.rmtree(course.state / "records")
+    run("nbgrader autograde ps2 --student synthetic02 --force")
+    assert exported("ps2")["synthetic02"] == ours
+    qgame("feedback", "ps2")
+    assert "Likely" in tree("feedback")["synthetic02/ps2/ps2.html"]
+    run("nbgrader generate_feedback ps2 --student synthetic08 --force")
+    assert "YOUR CODE HERE" not in tree("feedback")["synthetic08/ps2/ps2.html"]
+    run("nbgrader export --to stock.csv")
+    assert ",".join(list(ours.values())[:-2]) in Path("stock.csv").read_text()
+
+
+def test_formgrader_shows_the_class_and_its_marks_reach_our_export(course, tmp_path):
+    token = secrets.token_hex()
+    command = [sys.executable, "-m", "jupyter_server", "--ip=127.0.0.1", "--port=0"]
+    command += ["--allow-root", f"--IdentityProvider.token={token}"]
+    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as server:
+        try:
+            address = _address(server, tmp_path / "RUNTIME")
+
+            def ask(path, body=None):
+                data, method = (json.dumps(body).encode(), "PUT") if body else (None, "GET")
+                headers = {"Authorization": f"token {token}"}
+                request = Request(f"{address}formgrader/{path}", data, headers, method=method)
+                with build_opener(ProxyHandler({})).open(request, timeout=300) as response:
+                    return response.read().decode()
+
+            listed = json.loads(ask("api/submitted_notebooks/ps2/ps2"))
+            zipped = next(row for row in listed if row["student"] == "synthetic08")
+            assert "Synthetic Student 08" in ask(f"submissions/{zipped['id']}")
+            grade = json.loads(ask(f"api/grades?submission_id={zipped['id']}"))[0]
+            ask(f"api/grade/{grade['id']}", {"extra_credit": 0.25})
+        finally:
+            server.kill()
+    assert float(exported("ps2")["synthetic08"]["score"]) == zipped["score"] + 0.25
+
+
+def _address(server, runtime):
+    deadline = time.monotonic() + 600
+    while server.poll() is None and time.monotonic() < deadline:
+        for path in runtime.glob("jpserver-*.json"):
+            if (text := path.read_text()).rstrip().endswith("}"):
+                return json.loads(text)["url"]
+        time.sleep(0.1)
+    raise AssertionError("The Jupyter server did not start.")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="nbgrader has no exchange on Windows")
+def test_the_jupyterhub_pages_round_trip_through_the_exchange(small, tmp_path, monkeypatch):
+    for folder in ("exchange", "settings", "Student"):
+        (tmp_path / folder).mkdir()
+    (tmp_path / "settings" / "nbgrader_config.py").write_text(
+        f"c.Exchange.root = {str(tmp_path / 'exchange')!r}\n"
+        f"c.Exchange.cache = {str(tmp_path / 'cache')!r}\n"
+        "c.CourseDirectory.course_id = 'small'\n"
+    )
+    monkeypatch.setenv("JUPYTER_CONFIG_DIR", str(tmp_path / "settings"))
+    page = (GUIDE / "jupyterhub.md").read_text(encoding="utf-8")
+    for who, line in re.findall(r"^\| (You|Student) \| `(.*?)`", page, re.MULTILINE):
+        with chdir(small.root if who == "You" else tmp_path / who):
+            run(line)
+    (returned,) = (tmp_path / "Student").glob("ps1/feedback/*/ps1.html")
+    assert "0 of 5" in returned.read_text(encoding="utf-8")
