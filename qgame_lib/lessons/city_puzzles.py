@@ -22,9 +22,9 @@ STATES: dict[str, Matrix] = {
 
 
 def state_name(rho: Matrix) -> str:
-    """Return a citizen's state as a ket, or "mixed" if it is none of the four usual ones."""
+    """Return a citizen's state as a ket, or "mix" if it is none of the four usual ones."""
     names = (f"|{name}⟩" for name, state in STATES.items() if abs(rho - state).max() < SLACK)
-    return next(names, "mixed")
+    return next(names, "mix")
 
 
 def win_chance(citizens: Matrix) -> float:
@@ -70,7 +70,7 @@ class CityPuzzle(Challenge[Matrix]):
 
     def describe(self, stage: Matrix) -> str:
         cells = [
-            f"{place}: {state_name(rho):<5} {float(chance_of(rho, 1)):>4.0%}"
+            f"{place}: {state_name(rho)} {float(chance_of(rho, 1)):>4.0%}"
             for place, rho in enumerate(stage)
         ]
         width = self.grid.columns
@@ -117,7 +117,7 @@ CITIES = (
         name="shield",
         title="Shield",
         idea="The channel only weakens the coherence of |+⟩, so H can undo most of the harm.",
-        goal="Here a swap infects one time in two. Raise the chance of winning to 70%.",
+        goal="Here a swap infects one time in two. Raise the chance of winning to 70% or more.",
         hint="Put the bystander in |+⟩ before the patient passes, and use H on both afterwards.",
         par=6,
         citizens=("10+00",),

@@ -18,7 +18,7 @@ SUSPECTS: dict[str, Matrix] = {
     "|+⟩": np.array([[1, 1], [1, 1]], dtype=complex) / 2,
     "|−⟩": np.array([[1, -1], [-1, 1]], dtype=complex) / 2,
     "|+i⟩": np.array([[1, -1j], [1j, 1]]) / 2,
-    MIXTURE: np.eye(2, dtype=complex) / 2,
+    MIXTURE: np.array([[1, 0], [0, 1]], dtype=complex) / 2,
 }
 BOXES = (("|+⟩", MIXTURE), ("|+⟩", "|−⟩", MIXTURE), ("|+i⟩", MIXTURE))
 COPIES = 5

@@ -114,7 +114,7 @@ POSITIONS = (
         note="columns 0 and 5 always differ, and so do columns 4 and 6.",
     ),
     PositionPuzzle(
-        name="both-or-neither",
+        name="take-it-back",
         title="Take it back",
         idea="CCX flips its target only where both controls are red, and it undoes itself.",
         hint="Column 3 is red just when columns 0 and 6 both are. Flip it in just that case.",

@@ -66,15 +66,16 @@ class ConnectFourBoard(LessonBoard):
         new = [(column, len(stacks[column]) - 1) for column in last]
         grid = coin_grid(stacks, new=new, lines=result.lines if result else ())
         side = result.winner if result else game.turn
+        undo = button("Undo", "undo", enabled=bool(game.history), shortcut="u")
         return [
-            heading(
-                self._title, choice("Red is", "opponent", OPPONENTS, self._opponent, "opponent")
-            ),
-            status(side is not None and chip(side), " ", self._standing(), won=result and True),
+            heading(self._title),
+            status(side is not None and chip(side), " ", self._standing(), result=result),
             pressable(grid, [self._column(column) for column in range(SIZE)]),
-            row(
-                button("Undo", "undo", enabled=bool(game.history), shortcut="u"),
-                self._again_button(),
+            tag(
+                "div",
+                row(undo, self._again_button()),
+                choice("Red is", "opponent", OPPONENTS, self._opponent, "opponent"),
+                class_="qg-heading",
             ),
             note("Press a column, or type its number. Four in a row, column or diagonal win."),
         ]

@@ -30,7 +30,6 @@ class MysteryBoard(LessonBoard):
         return MysteryQubit(rules=self.game._hooks.functions)
 
     def _draw(self) -> Content:
-        game, result = self.game, self.game.result
         guesses = row(
             self._move_button("It is a superposition", "guess superposition", shortcut="p"),
             self._move_button("It is the mixture", "guess mixture", shortcut="i"),
@@ -45,7 +44,7 @@ class MysteryBoard(LessonBoard):
             ),
             tag("div", stack(self._test(), self._results()), self._suspects(), class_="qg-halves"),
             guesses,
-            status(self._news(), won=result and result.won),
+            status(self._news(), result=self.game.result),
         ]
 
     def _news(self) -> str:

@@ -56,7 +56,7 @@ class OneColumnBoard(LessonBoard):
             tag(
                 "div",
                 self._column(),
-                stack(self._hand(), controls, status(self._news(), won=result and result.won)),
+                stack(self._hand(), controls, status(self._news(), result=result)),
                 class_="qg-beside-column",
             ),
             note(self._tally()),
@@ -83,7 +83,9 @@ class OneColumnBoard(LessonBoard):
             tag("p", chip(bit), f" amplitude {written(a)}, chance {percent(abs(a) ** 2)}")
             for bit, a in enumerate((yellow, red))
         ]
-        drawn = picture(CELL, CELL, f"The coin: {odds_in_words(chance)}.", face, class_="qg-hand")
+        drawn = picture(
+            CELL, CELL, f"The coin: {odds_in_words(chance)}.", face, class_="qg-held-coin"
+        )
         return panel("The coin in your hand", row(drawn, stack(odds)))
 
     def _column(self) -> Markup:

@@ -3,11 +3,13 @@
 from collections.abc import Iterable
 
 from qgame_lib.boards.elements import Content, Markup, classes, tag
+from qgame_lib.lessons.lesson import Verdict
 
 
-def status(*content: Content, won: bool | None = None) -> Markup:
-    """Return the line that says how things stand, marked once the game is `won` or lost."""
-    return tag("p", content, class_=classes("qg-verdict", won=won, lost=won is False))
+def status(*content: Content, result: object = None) -> Markup:
+    """Return the line that says how things stand, marked once the game has a `result`."""
+    lost = isinstance(result, Verdict) and not result.won
+    return tag("p", content, class_=classes("qg-verdict", won=result and not lost, lost=lost))
 
 
 def heading(title: Content, *beside: Content) -> Markup:

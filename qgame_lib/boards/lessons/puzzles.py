@@ -85,7 +85,7 @@ class PuzzleBoard(LessonBoard):
             heading(game.title, self._navigation(won)),
             tag("p", game.idea, " ", tag("strong", game.goal)),
             self._stage(),
-            status(str(standing), won=result and won),
+            status(str(standing), result=result),
             row(
                 button("Undo", "undo", enabled=bool(steps), shortcut="u"),
                 button("Start again", "new", enabled=bool(steps), shortcut="r"),
