@@ -1,0 +1,61 @@
+"""The solutions in the assignments and the chapters, ready to run."""
+
+import ast
+import io
+import re
+from collections.abc import Iterator
+from contextlib import redirect_stdout
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import nbformat
+
+from qgame_lib.content import content_root
+
+CHECK_LINE = re.compile(r'^check\(\s*"(\w+)".*', re.MULTILINE | re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Solution:
+    """A cell that answers an exercise, and the names that the earlier cells defined."""
+
+    name: str
+    source: str
+    names: dict[str, Any]
+
+    def lines(self) -> range:
+        """Return the numbers of the lines that a student writes."""
+        marks = [i for i, line in enumerate(self.source.splitlines(), 1) if " SOLUTION" in line]
+        return range(marks[0] + 1, marks[-1])
+
+    def build(self, tree: ast.Module, **extra: Any) -> Any:
+        """Run this cell, or a mutant of it, and return the function."""
+        names = self.names | extra
+        exec(compile(ast.fix_missing_locations(tree), f"<{self.name}>", "exec"), names)
+        return names[self.name]
+
+
+def notebooks() -> list[Path]:
+    """Return the assignments, then the chapters."""
+    root = content_root()
+    return sorted(root.glob("exercises/source/ps*/*.ipynb")) + sorted(root.glob("book/*.ipynb"))
+
+
+def solutions_in(path: Path) -> Iterator[Solution]:
+    """Run the cells that a notebook's solutions need, and yield each solution."""
+    names: dict[str, Any] = {"__name__": "__main__"}
+    for cell in nbformat.read(path, as_version=4).cells:
+        tags, grading = cell.metadata.get("tags", []), cell.metadata.get("nbgrader", {})
+        if cell.cell_type != "code":
+            continue
+        source = cell.source
+        if grading.get("solution"):
+            yield Solution(grading["grade_id"], source, dict(names))
+        elif "exercise" in tags and (last := CHECK_LINE.search(source)):
+            source = source[: last.start()]
+            yield Solution(last[1], source, dict(names))
+        elif "shared" not in tags and not grading.get("grade_id", "").endswith("-imports"):
+            continue
+        with redirect_stdout(io.StringIO()):
+            exec(source, names)
