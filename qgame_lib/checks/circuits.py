@@ -107,4 +107,4 @@ def _apply(matrix: NDArray[Any], state: State, qubits: list[int]) -> State:
     axes = [count - 1 - qubit for qubit in reversed(qubits)]
     front = np.moveaxis(state.reshape([2] * count), axes, range(len(axes)))
     acted = (matrix @ front.reshape(len(matrix), -1)).reshape(front.shape)
-    return np.moveaxis(acted, range(len(axes)), axes).reshape(-1)
+    return np.asarray(np.moveaxis(acted, range(len(axes)), axes)).reshape(-1)

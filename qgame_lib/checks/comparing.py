@@ -12,6 +12,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 TOLERANCE = 1e-7
+_NOT_A_NUMBER = (
+    "Your result holds NaN or infinity. Look for a division by zero, or the root or logarithm of "
+    "a negative number."
+)
 
 
 class WrongForm(Exception):
@@ -37,11 +41,17 @@ def as_numbers(value: Any) -> NDArray[np.complex128]:
     if array.dtype.kind not in "biufc":
         raise WrongForm(f"Your result should be made of numbers, but it is {_kind(value)}.")
     if not np.isfinite(array).all():
-        raise WrongForm(
-            "Your result holds NaN or infinity. Look for a division by zero, or the root or "
-            "logarithm of a negative number."
-        )
-    return array.astype(complex)
+        raise WrongForm(_NOT_A_NUMBER)
+    return np.array(array, dtype=complex)
+
+
+def refuse_nan(value: Any) -> None:
+    """Raise `WrongForm` if a number, an array or a nested list holds NaN."""
+    if isinstance(value, list | tuple):
+        for item in value:
+            refuse_nan(item)
+    elif isinstance(value, Number | np.ndarray) and np.any(value != value):
+        raise WrongForm(_NOT_A_NUMBER)
 
 
 def same_numbers(yours: Any, expected: Any, tolerance: float = TOLERANCE) -> bool:
@@ -164,8 +174,7 @@ def _as_list(value: Any) -> list[Any]:
             f"A collection, such as a list or a set, is expected where yours is {_kind(value)}."
         )
     items = list(value)
-    if any(isinstance(item, float) and item != item for item in items):
-        as_numbers(np.nan)
+    refuse_nan(items)
     return items
 
 

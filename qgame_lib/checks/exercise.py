@@ -7,10 +7,20 @@ from typing import Any
 
 import numpy as np
 
-from qgame_lib.checks.comparing import same_value
+from qgame_lib.checks import circuits, comparing
 
 Function = Callable[..., Any]
 Arguments = tuple[Any, ...]
+
+COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
+    "value": comparing.same_value,
+    "items": comparing.same_items,
+    "state": comparing.same_state,
+    "density matrix": comparing.same_density_matrix,
+    "gate": comparing.same_gate,
+    "channel": comparing.same_channel,
+    "circuit": circuits.same_effect,
+}
 
 
 @dataclass(frozen=True)
@@ -67,8 +77,9 @@ class Mistake:
 class Exercise:
     """A function for a student to write, and how to check it.
 
-    A result is right if `compare(result, expected)` holds, where `expected` comes from
-    `reference` or from a property's `answers`. Where many results are right, give
+    A result is compared with that of `reference`, or with a property's `answers`. `compare` says
+    how: as a "value", "items" in any order, a "state", "density matrix", "gate", "channel" or
+    "circuit", or by a function `(result, expected) -> bool`. Where many results are right, give
     `judge(result, *arguments)`, which returns True or a sentence on what is wrong.
 
     The other options:
@@ -97,7 +108,7 @@ class Exercise:
     reference: Function | None = None
     mistakes: Sequence[Mistake] = ()
     read: str = ""
-    compare: Callable[[Any, Any], bool] = same_value
+    compare: str | Callable[[Any, Any], bool] = "value"
     judge: Function | None = None
     show_input: Callable[..., str] | None = None
     show_result: Callable[[Any], str] | None = None
@@ -109,6 +120,10 @@ class Exercise:
     def __post_init__(self) -> None:
         if not isinstance(self.name, str) or not self.name.isidentifier():
             raise ValueError(f"An exercise has the name of its function, not {self.name!r}.")
+        if not callable(self.compare) and self.compare not in COMPARISONS:
+            raise ValueError(
+                f"compare is a function or one of {list(COMPARISONS)}, not {self.compare!r}."
+            )
         if isinstance(self.forbidden, str):
             raise ValueError(f"forbidden is a list of names. Write [{self.forbidden!r}].")
         for field in ("properties", "mistakes", "forbidden"):
@@ -122,3 +137,7 @@ class Exercise:
                     f"Nothing says what is right for property {each.name!r} of {self.name}. "
                     "Give a reference, a judge or answers."
                 )
+
+    def _same(self, yours: Any, expected: Any) -> bool:
+        compare = COMPARISONS[self.compare] if isinstance(self.compare, str) else self.compare
+        return compare(yours, expected)

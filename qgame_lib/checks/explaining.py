@@ -12,7 +12,7 @@ from qgame_lib.checks.exercise import Exercise, Function, Mistake
 from qgame_lib.checks.feedback import Feedback
 from qgame_lib.checks.showing import clipped, show
 from qgame_lib.checks.trying import Case, Fault, Outcome
-from qgame_lib.checks.watching import Tracer, raising_line
+from qgame_lib.checks.watching import Tracer, code_of, raising_line
 
 NOT_WRITTEN = "The function is not written yet. Replace `raise NotImplementedError` with your code."
 
@@ -35,7 +35,7 @@ def explain(function: Function, trials: list[Trial], others: Callable[[], list[T
     line = _line(function, shown)
     mistake = _recognise(shown, trials, others)
     causes = [_cause(function, shown, trials, known=bool(mistake))]
-    causes += [mistake.explanation] if mistake else []
+    causes += [mistake.explanation if mistake else "", _change(function, shown)]
     return Feedback(
         name=exercise.name,
         passed=len(trials) - len(failures),
@@ -83,7 +83,7 @@ def _recognise(
 
 def _cause(function: Function, shown: Trial, trials: list[Trial], known: bool) -> str:
     assert shown.fault is not None
-    outcome, names = shown.outcome, _parameters(function, shown.case)
+    outcome = shown.outcome
     if outcome.borrowed:
         return (
             f"Your answer hands the work to {outcome.borrowed[0]}, which this problem does not "
@@ -91,38 +91,54 @@ def _cause(function: Function, shown: Trial, trials: list[Trial], known: bool) -
         )
     if isinstance(outcome.error, NotImplementedError):
         return NOT_WRITTEN
-    if shown.fault.kind == "changed":
-        assert outcome.changed is not None
-        return (
-            f"Your result is right, but your function changed its argument "
-            f"`{names[outcome.changed]}`, which the caller still needs. Work on a copy."
-        )
-    if known or shown.fault.kind in ("form", "value"):
+    if known or shown.fault.kind in ("form", "value", "changed"):
         return shown.fault.sentence
     if shown.fault.kind == "none":
         if any(t.fault is None and t.outcome.result is None for t in trials):
             return ""  # None is a real answer in this exercise.
         return "Your function returned None. Does every path through it end in a `return`?"
-    if isinstance(outcome.error, TypeError) and not raising_line(outcome.error):
-        return f"The check calls {shown.case.exercise.name}({', '.join(names)}). Does yours fit?"
+    assert outcome.error is not None
     if isinstance(outcome.error, NameError):
         return "A name is not defined. Check its spelling, and run the cells above this one."
+    exercise = shown.case.exercise
+    if not raising_line(outcome.error, code_of(exercise.run)):
+        if isinstance(outcome.error, TypeError) and "positional argument" in str(outcome.error):
+            if exercise.run:
+                return "Your function takes other arguments than the task gives it."
+            names = ", ".join(_parameters(function, shown.case))
+            return f"The check calls {exercise.name}({names}). Does yours fit?"
+        if exercise.run:
+            return "The check could not use what you returned. Is it None, or in another form?"
     return "Your function stopped with an error. Call it on this input to look closer."
+
+
+def _change(function: Function, shown: Trial) -> str:
+    assert shown.fault is not None
+    if shown.outcome.changed is None or shown.outcome.borrowed:
+        return ""
+    opening = "Your result is right, but your" if shown.fault.kind == "changed" else "Your"
+    name = _parameters(function, shown.case)[shown.outcome.changed]
+    return (
+        f"{opening} function changed its argument `{name}`, which the caller still needs. "
+        "Work on a copy."
+    )
 
 
 def _line(function: Function, shown: Trial) -> str:
     assert shown.fault is not None
     if shown.outcome.borrowed:
         return shown.outcome.borrowed[1]
-    if shown.outcome.error is not None:
-        return raising_line(shown.outcome.error)
-    if shown.fault.kind == "value":
+    # An instructor's `run` lives outside the library, but it is not the student's code.
+    ours = code_of(shown.case.exercise.run)
+    if shown.outcome.error is not None and (line := raising_line(shown.outcome.error, ours)):
+        return line
+    if shown.fault.kind == "value" and shown.outcome.changed is None:
         return ""
     arguments = shown.case.fresh_arguments()
-    tracer = Tracer(arguments)
+    tracer = Tracer(arguments, ours)
     with tracer:
         shown.case.attempt(function, arguments=arguments)
-    return tracer.changed if shown.fault.kind == "changed" else tracer.returned
+    return tracer.changed if shown.fault.kind in ("changed", "value") else tracer.returned
 
 
 def _parameters(function: Function, case: Case) -> list[str]:

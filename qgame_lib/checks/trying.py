@@ -10,9 +10,7 @@ from functools import cached_property
 from itertools import islice
 from typing import Any
 
-import numpy as np
-
-from qgame_lib.checks.comparing import WrongForm, as_numbers
+from qgame_lib.checks.comparing import WrongForm, refuse_nan
 from qgame_lib.checks.exercise import Arguments, Exercise, Function, Property
 from qgame_lib.checks.watching import fingerprint, noting_calls
 
@@ -111,7 +109,7 @@ class Case:
         if one.error is not None or one.result is None or other.result is None:
             return one.result is other.result
         try:
-            return bool(self.exercise.compare(one.result, other.result))
+            return bool(self.exercise._same(one.result, other.result))
         except Exception:
             # Results that cannot be compared, such as two with NaN, may still be the same.
             return repr(one.result) == repr(other.result)
@@ -122,12 +120,11 @@ class Case:
     def _fault_in(self, result: Any) -> Fault | None:
         try:
             if self.judge is not None:
-                if isinstance(result, float | np.ndarray) and np.any(result != result):
-                    as_numbers(result)  # NaN slips through a judge that asks "is it too big?"
+                refuse_nan(result)  # It would slip past a judge that asks "is it too far off?"
                 verdict = self.judge(result, *self.fresh_arguments())
             else:
                 assert self.expected is not None
-                verdict = self.exercise.compare(result, self.expected.result)
+                verdict = self.exercise._same(result, self.expected.result)
         except WrongForm as problem:
             return Fault("form", str(problem))
         except Exception as problem:

@@ -38,11 +38,19 @@ def quote(code: CodeType, number: int) -> str:
     return f"line {number}, in {code.co_name}" + (f": {text}" if text else "")
 
 
-def raising_line(error: BaseException) -> str:
+def code_of(function: object) -> set[CodeType]:
+    """Return a function's code, with that of the functions and comprehensions inside it."""
+    found = [function.__code__] if hasattr(function, "__code__") else []
+    for code in found:
+        found.extend(inner for inner in code.co_consts if isinstance(inner, CodeType))
+    return set(found)
+
+
+def raising_line(error: BaseException, ours: Set[CodeType]) -> str:
     """Return the last line of the student's that ran before an error, or an empty string."""
     line, trace = "", error.__traceback__
     while trace is not None:
-        if is_students(trace.tb_frame):
+        if is_students(trace.tb_frame) and trace.tb_frame.f_code not in ours:
             line = quote(trace.tb_frame.f_code, trace.tb_lineno)
         trace = trace.tb_next
     return line
@@ -77,8 +85,9 @@ def fingerprint(value: Any, depth: int = 0) -> object:
 class Tracer:
     """Finds the line that an answer returned from, and the first that changed an argument."""
 
-    def __init__(self, arguments: Sequence[Any]) -> None:
+    def __init__(self, arguments: Sequence[Any], ours: Set[CodeType]) -> None:
         self.returned = self.changed = ""
+        self._ours = ours
         self._arguments = arguments
         self._before = fingerprint(arguments)
         self._last: tuple[CodeType, int] | None = None
@@ -95,7 +104,7 @@ class Tracer:
 
     def _see(self, frame: FrameType, event: str, value: object) -> Any:
         if event == "call":
-            return self._see if is_students(frame) else None
+            return self._see if is_students(frame) and frame.f_code not in self._ours else None
         if self._last and not self.changed and self._looks < MOST_LOOKS:
             self._looks += 1
             if fingerprint(self._arguments) != self._before:

@@ -162,7 +162,7 @@ EXERCISES = [
                     ket("0"),
                     ket("1"),
                     *(
-                        _phased(*rng.uniform(0.1, 6.2, size=2), size)[::way]
+                        _phased(rng.uniform(0, 6), rng.uniform(0.1, 6.2), size)[::way]
                         for size in (0.6e-9, 1e-9, 1e-4)
                         for way in (1, -1)
                     ),

@@ -45,7 +45,7 @@ def _exchange(size: int, a: int, b: int) -> Any:
 
 def _swapped(rho: Complex, a: int, b: int) -> Complex:
     order = _exchange(len(rho), a, b)
-    return np.asarray(rho)[order][:, order]
+    return np.asarray(rho[order][:, order])
 
 
 def _through(left: Kraus, rho: Complex, qubits: Iterable[int], right: Any = None) -> Complex:

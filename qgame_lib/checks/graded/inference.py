@@ -15,7 +15,7 @@ Errors = list[tuple[float, float]]
 def count_chances(if_healthy: list[float], if_infected: list[float], level: int) -> Any:
     """Return the chance of each number of positives, when exactly `level` started infected."""
     size = len(if_healthy) + 1
-    ways = np.zeros((size, size))  # by infected starts, then by positives
+    ways: Any = np.zeros((size, size))  # by infected starts, then by positives
     ways[0, 0] = 1
     for chances in zip(if_healthy, if_infected, strict=True):
         ways = sum(

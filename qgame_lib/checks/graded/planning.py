@@ -53,7 +53,9 @@ def _touch(a: int, b: int, columns: int) -> bool:
     return abs(a // columns - b // columns) + abs(a % columns - b % columns) == 1
 
 
-def _route(start: int, goal: int, free: list[int], columns: int, touch: Any = _touch) -> Any:
+def _route(
+    start: int, goal: int, free: list[int], columns: int, touch: Any = _touch
+) -> Route | None:
     routes: dict[int, Route] = {start: []}
     for _ in free:
         routes |= {

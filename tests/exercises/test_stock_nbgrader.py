@@ -1,0 +1,63 @@
+"""The course works in nbgrader as it comes, from generating an assignment to its feedback."""
+
+import shutil
+
+import nbformat
+import pytest
+
+from qgame_lib.content import content_root
+from tests.exercises.stock import hand_in, marks, run
+
+ASSIGNMENTS = ["ps1", "ps2", "ps3", "ps4", "ps5", "ps6", "capstone"]
+ONLY_SWAPS = """
+def kraus_swap(rho, a, b, p):
+    n = len(rho).bit_length() - 1
+    tensor = rho.reshape([2] * 2 * n).swapaxes(n - 1 - a, n - 1 - b)
+    print("swapping")
+    return tensor.swapaxes(-1 - a, -1 - b).reshape(rho.shape)
+"""
+
+
+@pytest.fixture(scope="module")
+def course(tmp_path_factory):
+    course = tmp_path_factory.mktemp("stock") / "course"
+    shutil.copytree(content_root() / "exercises", course)
+    run(course, "nbgrader", "generate_assignment", "*")
+    for assignment in ASSIGNMENTS:
+        hand_in(course, "solved", "source", assignment)
+        hand_in(course, "blank", "release", assignment)
+    path = hand_in(course, "partial", "release", "ps5") / "ps5.ipynb"
+    notebook = nbformat.read(path, as_version=4)
+    next(cell for cell in notebook.cells if cell.id == "kraus_swap").source = ONLY_SWAPS
+    nbformat.write(notebook, path)
+    run(course, "nbgrader", "autograde", "*")
+    run(course, "nbgrader", "generate_feedback", "ps5")
+    return course
+
+
+@pytest.mark.parametrize("assignment", ASSIGNMENTS)
+def test_solutions_get_full_marks_and_starters_none(course, assignment):
+    source = nbformat.read(course / "source" / assignment / f"{assignment}.ipynb", as_version=4)
+    grading = [cell.metadata.nbgrader for cell in source.cells]
+    tests = {each.grade_id: each.points for each in grading if each.grade and not each.solution}
+    solved, blank = (marks(course, student, assignment) for student in ("solved", "blank"))
+    assert len(tests) >= 3
+    assert {name: solved[name][0] for name in tests} == tests
+    assert {name: blank[name][0] for name in tests} == dict.fromkeys(tests, 0)
+    assert not any(score for score, _ in blank.values())
+
+
+@pytest.mark.parametrize("assignment", ASSIGNMENTS)
+def test_a_release_holds_no_solution_seed_or_mark_scheme(course, assignment):
+    text = (course / "release" / assignment / f"{assignment}.ipynb").read_text(encoding="utf-8")
+    assert "NotImplementedError" in text
+    for secret in ("BEGIN SOLUTION", "HIDDEN TESTS", '", seed=', "Mark scheme", "MARK SCHEME"):
+        assert secret not in text
+
+
+def test_half_an_answer_earns_part_of_the_points_and_an_explanation(course):
+    earned = {name: score for name, (score, _) in marks(course, "partial", "ps5").items() if score}
+    assert earned == {"kraus_swap-swap": 2}
+    page = (course / "feedback" / "partial" / "ps5" / "ps5.html").read_text(encoding="utf-8")
+    assert "nobody passes through the infection channel" in page
+    assert "running.py" not in page
