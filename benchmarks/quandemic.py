@@ -14,6 +14,7 @@ from qiskit_aer import AerSimulator
 
 from qgame_lib import Quandemic
 from qgame_lib.interop.circuits import add_turn, blank
+from qgame_lib.quantum.states import Probabilities
 
 SPEED_UP = 20
 GROWTH = 12  # "about ten times", with room for a noisy clock
@@ -58,7 +59,7 @@ def against_aer() -> bool:
         data = aer.run(circuit, shots=1).result().data()
         return [data[f"citizen {citizen}"][1] for citizen in range(9)]
 
-    def ours() -> object:
+    def ours() -> Probabilities:
         city = start.copy()
         city.act(SWAPS, HOSPITALS)
         return city.peek()

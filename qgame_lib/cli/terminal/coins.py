@@ -12,7 +12,7 @@ from qgame_lib.qonnect.position import Prospect
 from qgame_lib.quantum.measurement import TOLERANCE
 from qgame_lib.quantum.states import bloch_vectors
 
-STYLES = ("bold black on bright_yellow", "bold bright_white on red")
+STYLES = ("black on bright_yellow", "bold bright_white on red")
 MARGIN = 8
 
 
