@@ -33,15 +33,19 @@ def button(
     pressed: bool | None = None,
     enabled: bool = True,
     shortcut: str | None = None,
+    spoken: str | None = None,
     class_: str = "qg-button",
     **attributes: object,
 ) -> Markup:
     """Return a button. One that is not `enabled` keeps the focus and still sends its action,
-    so that the board can say why not.
+    so that the board can say why not. A screen reader says `spoken` in place of the label.
 
     >>> print(button("Undo", "undo"))
     <button type="button" class="qg-button" data-action="undo">Undo</button>
     """
+    if spoken:
+        seen = tag("span", label, class_="qg-seen", aria_hidden="true")
+        label = [seen, tag("span", spoken, class_="qg-voice")]
     return tag(
         "button",
         label,

@@ -105,6 +105,9 @@ def _board_for(game: object, options: dict[str, Any]) -> Board | None:
         if options:
             raise GameError("This is a board already. To choose options, pass its game.")
         return game
+    if hasattr(type(game), "_network_board"):  # a local board's Undo would split the two sides
+        shared: Board = game._network_board(**options)  # type: ignore[attr-defined]
+        return shared
     if isinstance(game, QonnectFour):
         return _with_options(QonnectBoard, game, options)
     if isinstance(game, Quandemic):

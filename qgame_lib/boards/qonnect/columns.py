@@ -65,12 +65,12 @@ def _controls(
     purpose = f"{gate.upper()}: choose" if gate else "Measure"
     return joined(
         button(
-            tag("span", "control") if picked else None,
+            tag("span", "control", class_="qg-role") if picked else None,
             f"{'pick' if gate else 'measure'} {column}",
             enabled=enabled,
             shortcut=str(column) if column < 10 else None,
             class_=classes("qg-drop", picked=picked),
-            aria_label=f"{purpose} column {column}, {odds_in_words(red)}{', chosen' * picked}",
+            spoken=f"{purpose} column {column}, {odds_in_words(red)}{', chosen' * picked}",
             data_key=f"column {column}",
             data_autofocus=column == 0,
         ),
@@ -79,7 +79,7 @@ def _controls(
             f"preview {column}",
             pressed=pinned,
             class_="qg-odds",
-            aria_label=f"Preview column {column}",
+            spoken=f"Preview column {column}",
         ),
     )
 

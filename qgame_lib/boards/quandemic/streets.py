@@ -93,7 +93,7 @@ def _citizen(
             "qg-citizen", hospital=gate, centre=gate == "x", chosen=chosen, suggested=suggested
         ),
         style=f"grid-area:{2 * row + 1}/{2 * column + 1}",
-        aria_label=f"{purpose} {citizen}, {now} infected{later}, {hospital}",
+        spoken=f"{purpose} {citizen}, {now} infected{later}, {hospital}",
         data_key=f"citizen {citizen}",
         data_autofocus=citizen == 0,
     )
@@ -104,7 +104,7 @@ def _street(grid: Grid, a: int, b: int, number: int | None, enabled: bool) -> Ma
     (row_a, column_a), (row_b, column_b) = divmod(a, grid.columns), divmod(b, grid.columns)
     look = classes("qg-street", across=row_a == row_b, chosen=number)
     place = f"grid-area:{row_a + row_b + 1}/{column_a + column_b + 1}"
-    label = tag("span", number or ("↔" if row_a == row_b else "↕") * enabled)
+    label = tag("span", number or ("↔" if row_a == row_b else "↕") * enabled, class_="qg-sign")
     if not enabled:
         return tag("span", label, class_=look, style=place, aria_hidden="true")
     return button(
@@ -113,5 +113,5 @@ def _street(grid: Grid, a: int, b: int, number: int | None, enabled: bool) -> Ma
         pressed=number is not None,
         class_=look,
         style=place,
-        aria_label=f"Swap {a} and {b}{f', number {number} in the order' if number else ''}",
+        spoken=f"Swap {a} and {b}{f', number {number} in the order' if number else ''}",
     )

@@ -1,0 +1,121 @@
+"""The script and the styles, in a real browser."""
+
+import pytest
+from playwright.sync_api import expect
+
+from qgame_lib import QonnectFour, Quandemic, board, scenario
+from tests.boards.games import Heads, unfinished
+from tests.boards.page import BoardPage
+from tests.boards.reading import do
+from tests.site.test_every_page import AXE
+
+pytestmark = pytest.mark.browser
+
+
+def after(showing, *steps):
+    do(showing, *steps)
+    return showing
+
+
+@pytest.mark.parametrize(("theme", "width"), [("light", 375), ("dark", 920)])
+def test_every_kind_of_frame_fits_and_is_accessible(browser, theme, width):
+    long = unfinished(100)
+    boards = [
+        after(board(QonnectFour(seed=1)), "hint", "settings", "preview 0"),
+        after(board(long, view="circuit"), "try", "gate cx", "pick 1", "pick 9"),
+        after(board(QonnectFour(4, opening="none"), view="bloch"), *["measure 0"] * 4),
+        board(QonnectFour(16, seed=1), view="qsphere"),
+        after(board(scenario(seed=1)), "swap 0,1", "hospital 4", "settings"),
+        after(board(Quandemic(6, 6, seed=1), xray=True), "hospital 0", "next", "advise"),
+        after(board(Quandemic(seed=1)), "final"),
+        board(Quandemic(100, 100, 3000)),
+        board(Heads()),
+    ]
+    with BoardPage(browser, *boards, theme=theme, width=width) as view:
+        assert view.page.evaluate("document.documentElement.scrollWidth") <= width
+        view.page.evaluate(AXE.files()["axe.min.js"].decode())
+        report = view.page.evaluate("axe.run('main', { resultTypes: ['violations'] })")
+        assert [
+            f"{finding['id']}: {node['html'][:150]} {node['failureSummary']}"
+            for finding in report["violations"]
+            for node in finding["nodes"]
+            if node["impact"] in ("serious", "critical")
+        ] == []
+        # The circuit keeps its size, and opens at its latest move.
+        window = view.page.locator(".qg-scroller:visible")
+        box, last = window.bounding_box(), window.locator("[data-move]").last.bounding_box()
+        assert box["x"] < last["x"] < box["x"] + box["width"] and last["width"] >= 18
+
+
+def test_previews_by_pointer_focus_and_touch(browser):
+    game = QonnectFour(opening=["h 0", "cx 0 1"])
+    with BoardPage(browser, board(game)) as view:
+        shown = view.page.locator(".qg-preview:visible")
+        expect(shown).to_have_count(0)
+        view.control("measure 2").focus()
+        view.press("ArrowLeft")
+        expect(shown).to_contain_text("column 1")
+        view.control("measure 0").hover()
+        expect(shown).to_contain_text("column 0:0 50% drops yellow in 0 and 1")
+        expect(view.page.locator(".qg-ghosts:visible path")).to_have_count(4)
+    with BoardPage(browser, board(game), width=375, touch=True) as view:
+        view.control("preview 1").tap()
+        expect(view.page.locator(".qg-preview:visible")).to_contain_text("column 1")
+    assert game.history == []
+
+
+def test_the_focus_survives_repaints_and_moves_are_announced(browser):
+    game, other = QonnectFour(opening="none"), QonnectFour()
+    with BoardPage(browser, board(game), board(other)) as view:
+        view.control("measure 0").first.focus()
+        view.press("c")
+        assert view.focused() == "pick 0"
+        view.press("Enter", "ArrowRight", "Space")
+        assert view.focused() == "measure 1"
+        voice = view.page.get_by_role("status").first
+        expect(voice).to_have_text("Yellow played CX from column 0 to 1. Red to move.")
+        view.control("settings").first.focus()
+        view.press("Enter")
+        view.page.get_by_label("Seed").fill("")
+        view.page.get_by_label("Seed").press_sequentially("12x")
+        view.press("Enter")
+        expect(voice).to_contain_text("not '12x'")
+        view.press("Backspace", "Enter")
+        assert view.focused() == "measure 0"
+    assert (game.history, game.settings.gate_limit, other.history) == ([], 3, [])
+
+
+def test_a_city_shows_its_plan_and_takes_one_tab_stop(browser):
+    city = Quandemic()
+    with BoardPage(browser, board(city)) as view:
+        view.control("hospital 0").focus()
+        view.press("Space", "ArrowRight", "Space", "Tab")
+        assert view.focused() == "next"
+        view.page.mouse.move(0, 0)
+        expect(view.control("hospital 0")).to_have_css("background-color", "rgb(255, 201, 204)")
+        edge = view.control("swap 0,1").locator(".qg-sign")
+        expect(edge).to_have_css("background-color", "rgb(29, 86, 201)")
+        view.page.get_by_text("Type the plan").click()
+        view.page.get_by_label("Hospitals").fill("4 5")
+        view.click("next", "skip")
+    assert (city.history[0].swaps, city.history[0].hospitals) == (((0, 1),), (4, 5))
+
+
+def test_the_computer_replies_by_itself_and_files_go_both_ways(browser, tmp_path):
+    game = QonnectFour(seed=1)
+    with BoardPage(browser, board(game)) as view:
+        view.page.get_by_label("Red is").select_option("easy")
+        view.click("measure 3")
+        view.page.locator('.qg-stage[data-moves="2"]').wait_for()
+        with view.page.expect_download() as download:
+            view.click("save")
+        download.value.save_as(path := tmp_path / download.value.suggested_filename)
+        saved = path.read_text("utf-8")
+        assert saved == game.to_json()
+        path.write_text(saved, "utf-16")
+        view.click("undo")
+        with view.page.expect_file_chooser() as chooser:
+            view.click("load")
+        chooser.value.set_files(path)
+        view.page.locator('.qg-stage[data-moves="2"]').wait_for()
+    assert game.to_json() == saved
