@@ -32,7 +32,7 @@ class Effort:
 EFFORTS = {
     "easy": Effort(widths=(), allowance=0, blur=0.3),
     "medium": Effort(widths=(16,), allowance=6_000, blur=0.1),
-    "hard": Effort(widths=(40, 20, 12, 8, 6, 4), allowance=24_000, blur=0.0),
+    "hard": Effort(widths=(40, 20, 12, 8, 6, 4), allowance=12_000, blur=0.0),
 }
 
 

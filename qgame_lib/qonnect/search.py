@@ -2,6 +2,9 @@
 
 A value runs from -1, a certain loss for the player to move, to 1, a certain win. Knowing those
 limits lets the search stop early at a measurement too, and not only at a choice (alpha-beta).
+
+The other player is taken to be good but not perfect: they may overlook a gate. A search that
+expected perfection would see a duel as lost, and gamble at once rather than make them prove it.
 """
 
 from collections.abc import Iterator
@@ -15,10 +18,12 @@ from qgame_lib.qonnect.position import Position
 
 HASTE = 0.99  # a move's delay scales a value by this, so wins come soon and losses late
 DUEL = 0.9  # the worth of a threat that the defender will run out of gates to parry
+ALERT = 0.75  # the chance that the other player finds a gate that helps them
 PRESSURE = 0.15  # and of one that they can parry for longer than it can be renewed
 PROMISE = 0.5  # the share of its next coin's worth that a column is credited with
 SCALE = 60  # the lead in line worth that counts as half of CEILING
-CEILING = 0.7
+CEILING = 0.4
+CONFIDENCE = 0.45  # it expects to win an even game, so it does not stake one on a coin toss
 
 
 class OutOfWork(Exception):
@@ -52,7 +57,7 @@ class Search:
         self.visits = 0
         self._bounds: dict[tuple[Node, int], tuple[float, float]] = {}
         self._best: dict[Node, Move] = {}
-        turn = position.turn
+        self.player = turn = position.turn
         left = [max(0, limit - run) for limit, run in zip(limits, position.gate_runs, strict=True)]
         self.root = Node(self.layouts.start, self.foresight.start, turn, left[turn], left[1 - turn])
 
@@ -70,7 +75,11 @@ class Search:
             if gated is None:
                 return -1.0
             child = Node(layout, gated, 1 - turn, theirs, mine - 1)
-            return -HASTE * self._value(child, depth, -high, -low, move)
+            if turn == self.player:
+                return -HASTE * self._value(child, depth, -high, -low, move)
+            usual = estimate(node, self.player, gates=False)
+            low, high = (_stretched(bound, usual, 1 / ALERT) for bound in (low, high))
+            return HASTE * _stretched(-self._value(child, depth, -high, -low, move), usual, ALERT)
         total, unseen = 0.0, 1.0
         for chance, left, yellow, red in self.foresight.outcomes(qubits, move.columns[0]):
             unseen -= chance
@@ -92,10 +101,11 @@ class Search:
     def _value(self, node: Node, depth: int, low: float, high: float, last: Move | None) -> float:
         self.visits += 1
         layout, qubits, turn, _, _ = node
-        if any(qubits.odds[column] == turn for column in layout.threats[turn]):
-            return HASTE
+        for column in layout.threats[turn]:
+            if qubits.odds[column] == turn:
+                return HASTE
         if not depth:
-            return estimate(node)
+            return estimate(node, self.player)
         if self.work > self.allowance:
             raise OutOfWork
         least, most = self._bounds.get((node, depth), (-HASTE, HASTE))
@@ -138,25 +148,34 @@ class Search:
         yield from (move for _, move in ranked if move is not first)
 
 
-def estimate(node: Node) -> float:
-    """Return a guess at the value, from the lines, the columns' odds and the open threats."""
+def estimate(node: Node, player: int, *, gates: bool = True) -> float:
+    """Return a guess at the value, from the lines, the columns' odds and the open threats.
+
+    `player` is the one who is searching. Without `gates`, the mover is taken to renew no threat.
+    """
     layout, qubits, turn, mine, theirs = node
     odds = qubits.odds
     promise = 0.0
     for column, yellow, red in layout.next:
         promise += yellow + odds[column] * (red - yellow)
     lead = (layout.score + PROMISE * promise) * (1 - 2 * turn)
-    value = CEILING * lead / (abs(lead) + SCALE)
+    value = CEILING * lead / (abs(lead) + SCALE) + (CONFIDENCE if turn == player else -CONFIDENCE)
     # A gate can always be undone, so a duel over one column goes to whoever has more gates left.
-    for column in layout.threats[1 - turn]:
-        danger = abs(odds[column] - turn)
-        if mine <= theirs:
-            value += danger * (-DUEL + (1 - DUEL) * value - value)
-        else:
-            value -= danger * PRESSURE * (1 + value)
+    if layout.threats[1 - turn]:
+        lost = PRESSURE if mine > theirs else ALERT**mine if turn == player else DUEL
+        dangers = [abs(odds[column] - turn) for column in layout.threats[1 - turn]]
+        for danger in sorted(dangers, reverse=True):
+            beyond_x = min(danger, 1 - danger)  # X only exchanges the odds
+            value -= (beyond_x * DUEL + (danger - beyond_x) * lost) * (HASTE + value)
+            lost = DUEL  # one gate parries one threat
     for column in layout.threats[turn]:
-        chance = 1 - abs(odds[column] - turn)
-        if mine > theirs and not chance:
-            chance = DUEL
-        value += chance * (DUEL - value) if value < DUEL else 0
+        won = 1 - abs(odds[column] - turn)
+        if gates and mine > theirs and not won:
+            won = DUEL if turn == player else ALERT ** (theirs + 1)
+        value += won * (HASTE - value)
     return value
+
+
+def _stretched(value: float, pivot: float, factor: float) -> float:
+    """Return `value` with whatever it has above `pivot` multiplied by `factor`."""
+    return value if value <= pivot else pivot + (value - pivot) * factor
