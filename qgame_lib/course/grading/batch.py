@@ -25,7 +25,7 @@ from qgame_lib.course.grading.assignment import Assignment, load_assignment
 from qgame_lib.course.grading.cluster import DaskCluster
 from qgame_lib.course.grading.executors import Executor, LocalPool, usable_cores
 from qgame_lib.course.grading.filing import Filing
-from qgame_lib.course.grading.fingerprints import fingerprint, library_fingerprint
+from qgame_lib.course.grading.fingerprints import fingerprint, library_fingerprint, work_fingerprint
 from qgame_lib.course.grading.jobs import Files, GraderFault, Job, JobResult, Limits
 from qgame_lib.course.grading.scores import Scores
 from qgame_lib.course.grading.trial import CannotConfine, try_solutions
@@ -212,8 +212,7 @@ class _Batch:
     def _read(self, student: str) -> tuple[Files, str]:
         folder = self._course.submitted(student, self._assignment.name)
         files = finding.read_folder(folder, self._course.directory.ignore)
-        parts = [part for item in files.items() for part in item]
-        return files, fingerprint([*parts, self._scores.extensions.get(student)])
+        return files, work_fingerprint(files, self._scores.extensions.get(student))
 
     def _prepare(self, student: str) -> _Work:
         assignment = self._assignment

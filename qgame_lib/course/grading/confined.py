@@ -89,6 +89,7 @@ def _environment() -> dict[str, str]:
         "PATH": f"{Path(sys.executable).parent}:/usr/local/bin:/usr/bin:/bin",
         "PYTHONPATH": ":".join(path),
         "PYTHONUSERBASE": site.getuserbase(),
+        "TMPDIR": str(sandbox.TEMPORARY),
         "USER": "student",
     }
     kept = ("LD_LIBRARY_PATH", "PYTHONHOME", "PYTHONNOUSERSITE", "TZ")

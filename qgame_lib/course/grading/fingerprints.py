@@ -2,10 +2,12 @@
 
 import hashlib
 from collections.abc import Iterable
+from datetime import timedelta
 from functools import cache
 from pathlib import Path
 
 import qgame_lib
+from qgame_lib.course.grading.jobs import Files
 
 
 def fingerprint(parts: Iterable[object]) -> str:
@@ -14,6 +16,11 @@ def fingerprint(parts: Iterable[object]) -> str:
         data = part if isinstance(part, bytes) else ascii(part).encode()
         whole.update(hashlib.sha256(data).digest())
     return whole.hexdigest()[:32]
+
+
+def work_fingerprint(files: Files, extension: timedelta | None) -> str:
+    """Digest what a student handed in, and the extra time that they were given."""
+    return fingerprint([*(part for item in files.items() for part in item), extension])
 
 
 @cache

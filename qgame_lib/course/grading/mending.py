@@ -56,6 +56,7 @@ class _Mender:
     def __init__(self, reading: Reading, template: Template) -> None:
         self.template = template
         self.entries = list(reading.entries)
+        self.order = list(template.slots)
         self.found = match(self.entries, template)
         self.repairs = list(reading.repairs)
         self.incidents: list[str] = []
@@ -102,8 +103,7 @@ class _Mender:
                     if squeeze(copy.source) != squeeze(live.source):
                         self.incidents.append(f"{slot.grade_id} has two texts. Read both.")
                 elif names & defined(copy.source):
-                    self.entries.remove(copy)
-                    self.entries.insert(self.entries.index(live), copy)
+                    self._put_above(live, copy)
 
     def rescue_from_locked_cells(self) -> None:
         """Keep the imports and functions that were typed into a cell about to be restored."""
@@ -114,39 +114,55 @@ class _Mender:
                 if entry.kind == "code":
                     added = definitions(entry.source, unless_in=slot.released)
                     if added:
-                        self.entries.insert(self.entries.index(entry), Entry("code", added))
+                        self._put_above(entry, Entry("code", added))
         if edited:
             self.repairs.append(f"Restored the edited {_list(edited)}.")
 
     def adopt_code(self, slot: Slot) -> None:
-        """Take as the answer a cell of the student's own, if the starter was left alone."""
-        names, starter = self.template.names[slot], self.found.get(slot)
-        candidates = [e for e in self.entries if e.kind == "code" and e is not starter]
-        written = [e for e in candidates if names & defined(e.source) and not is_stub(e.source)]
-        if starter is not None and not is_unanswered(slot, starter):
+        """Find an answer that was written elsewhere, and keep its starter from overwriting it."""
+        names, current = self.template.names[slot], self.found.get(slot)
+        defining = [e for e in self.entries if e.kind == "code" and names & defined(e.source)]
+        starters = [e for e in defining if is_unchanged(slot, e) or is_stub(e.source)]
+        written = [entry for entry in defining if entry not in starters]
+        if not written:
             return
         own = self.own_cells()
-        if mine := [entry for entry in written if entry in own]:
-            self.found[slot] = mine[-1]
-            self.repairs.append(f"Took the answer to {slot.grade_id} from a cell that was added.")
-            for earlier in mine[:-1]:  # they may hold the other half of the answer
-                if not names & defined(earlier.source) <= defined(mine[-1].source):
-                    self.entries.remove(earlier)
-                    self.entries.insert(self.entries.index(mine[-1]), earlier)
-            if starter is not None:
+        if current is None or is_unanswered(slot, current):
+            others = [other for other in self.template.names if self.found.get(other) in written]
+            if mine := [entry for entry in written if entry in own]:
+                self._adopt(slot, mine)
+            elif others:
+                self._share(slot, others[-1])
+        for starter in starters:
+            if starter in self.own_cells():
                 self.entries.remove(starter)
+                # A starter may also provide imports and constants.
                 if rest := definitions(starter.source, unless_named=names):
-                    self.entries.insert(self.entries.index(mine[0]), Entry("code", rest))
-        elif any(
-            entry is self.found.get(other) for other in self.template.names for entry in written
-        ):
-            # It shares another problem's cell, and the starter would overwrite it.
-            kept = Entry("code", definitions(starter.source, unless_named=names) if starter else "")
-            self.entries.insert(self.entries.index(starter) if starter else len(self.entries), kept)
-            if starter is not None:
-                self.entries.remove(starter)
-            self.found[slot] = kept
-            self.repairs.append(f"Took the answer to {slot.grade_id} from another answer's cell.")
+                    self._put_above(self.found[slot], Entry("code", rest))
+                if starter is not current:
+                    self.repairs.append(f"Left out an unused starter of {slot.grade_id}.")
+
+    def _adopt(self, slot: Slot, mine: list[Entry]) -> None:
+        self.found[slot] = mine[-1]
+        self.repairs.append(f"Took the answer to {slot.grade_id} from a cell that was added.")
+        for earlier in mine[:-1]:  # they may hold the other half of the answer
+            if not self.template.names[slot] & defined(earlier.source) <= defined(mine[-1].source):
+                self._put_above(mine[-1], earlier)
+
+    def _share(self, slot: Slot, other: Slot) -> None:
+        note = Entry("code", f"# The answer is in the cell {other.grade_id}.")
+        self._put_above(self.found.get(slot, self.found[other]), note)
+        self.found[slot] = note
+        self.repairs.append(f"Took the answer to {slot.grade_id} from another answer's cell.")
+        for test in reversed(self.template.slots[: self.template.slots.index(other)]):
+            if self.template.problems.get(test) is slot:
+                self.order.remove(test)
+                self.order.insert(self.order.index(other) + 1, test)
+
+    def _put_above(self, anchor: Entry, entry: Entry) -> None:
+        if entry in self.entries:
+            self.entries.remove(entry)
+        self.entries.insert(self.entries.index(anchor), entry)
 
     def adopt_prose(self, slot: Slot) -> None:
         """Take as a written answer the text that was put beside its untouched cell."""
@@ -184,13 +200,13 @@ class _Mender:
 
         cells: list[tuple[Entry, Slot | None]] = []
         missing: list[Slot] = []
-        for position, slot in enumerate(self.template.slots):
+        for position, slot in enumerate(self.order):
             if slot in self.found:
                 cells += [(entry, None) for entry in above.pop(slot)]
                 cells.append((self._filled(slot), slot if slot.grade_id else None))
             elif slot.grade_id:
                 # What the student added here goes first, since a restored test may need it.
-                later = next((s for s in self.template.slots[position:] if s in above), None)
+                later = next((s for s in self.order[position:] if s in above), None)
                 added = above[later] if later else waiting
                 if slot.is_test:
                     cells += [(entry, None) for entry in added]

@@ -78,9 +78,11 @@ def _run(job: Job, path: Path, confined: bool) -> dict[str, list[CellRun]]:
 
 def _own_template(name: str, entries: list[Entry]) -> Template:
     """Work out the assignment from the notebook's own metadata."""
-    slots: dict[str, Slot] = {}
+    slots: dict[str | Entry, Slot] = {}
     for entry in entries:
         if not entry.grade_id:
+            if entry.kind == "markdown":  # a question, for all that can be told from here
+                slots[entry] = Slot(replace(entry, metadata={}), entry.source, entry.source)
             continue
         points = entry.nbgrader.get("points")
         flags = entry.nbgrader | {"points": points if isinstance(points, int | float) else 0}
@@ -93,7 +95,7 @@ def _own_template(name: str, entries: list[Entry]) -> Template:
     order = list(slots.values())
     for test in [slot for slot in order if slot.is_test]:
         used = set(re.findall(r"\w+", test.released))
-        needed = [s for s in order if s.is_answer and used & functions(s.solved)]
+        needed = [s for s in order if s.is_answer and used & {s.grade_id, *functions(s.solved)}]
         if needed and order.index(test) < order.index(needed[-1]):
             order.remove(test)
             order.insert(order.index(needed[-1]) + 1, test)

@@ -17,6 +17,7 @@ from qgame_lib.course.grading.view import View
 
 SCRATCH = Path("/scratch")
 HOME = SCRATCH / "home"
+TEMPORARY = SCRATCH / "tmp"
 _NOBODY = 65534
 _DEVICES = ["null", "zero", "full", "random", "urandom"]
 
@@ -66,6 +67,7 @@ def enter_outer(view: View) -> None:
         linux.set_inspectable(True)  # changing user turned it off, and id maps need it
     linux.leave_keyring()
     HOME.mkdir()
+    TEMPORARY.mkdir()
 
 
 def _build_root(view: View, files: set[Path], old: Path, new: Path) -> None:
@@ -127,16 +129,16 @@ def mount_scratch(limits: Limits, bytes_given: int) -> Path:
     """Mount the one small disk that a kernel can write to, and return its working folder."""
     size = limits.disk_mb * MEGABYTE + bytes_given
     linux.mount("tmpfs", SCRATCH, "tmpfs", linux.NO_SETUID_OR_DEVICES, f"size={size},nr_inodes=20k")
-    for name in ("work", "tmp", "shm", HOME.name):
+    for name in ("work", "shm", HOME.name, TEMPORARY.name):
         (SCRATCH / name).mkdir()
     for entry in Path("/tmp").iterdir():  # Python itself may be installed under /tmp
-        copy = SCRATCH / "tmp" / entry.name
+        copy = TEMPORARY / entry.name
         if entry.is_symlink():
             copy.symlink_to(entry.readlink())
         else:
             copy.mkdir() if entry.is_dir() else copy.touch()
             linux.mount(entry, copy, flags=linux.BIND)
-    linux.mount(SCRATCH / "tmp", "/tmp", flags=linux.BIND)
+    linux.mount(TEMPORARY, "/tmp", flags=linux.BIND)
     linux.mount(SCRATCH / "shm", "/dev/shm", flags=linux.BIND)
     return SCRATCH / "work"
 

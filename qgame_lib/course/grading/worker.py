@@ -40,7 +40,7 @@ def main() -> None:
             os._exit(0)
         # Imports only: a library that has started threads would hang in the forked copy.
         for name in libraries:
-            with suppress(ImportError):
+            with suppress(Exception):  # the cell that imports it will say what is wrong
                 import_module(name)
         gc.freeze()  # a collection in the copy would touch, and so copy, every page
         ended, running = os.pipe()

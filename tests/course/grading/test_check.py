@@ -1,0 +1,77 @@
+"""`qgame check`."""
+
+import nbformat
+import pytest
+from click.testing import CliRunner
+from nbformat.v4 import new_code_cell
+
+from qgame_lib.cli import main
+from qgame_lib.course.grading import sandbox
+from tests.course.grading.classes import SQUARE, Work, make_course, notebook_of
+
+
+@pytest.fixture(scope="module")
+def course(tmp_path_factory):
+    return make_course(tmp_path_factory.mktemp("course"))
+
+
+def check(folder, content, *flags):
+    path = folder / "my work.ipynb"
+    path.write_bytes(content)
+    before = sorted(folder.iterdir())
+    result = CliRunner().invoke(main, ["check", str(path), *flags])
+    assert (path.read_bytes(), sorted(folder.iterdir())) == (content, before)
+    return result.exit_code, result.output
+
+
+def test_right_answers_pass_after_the_graders_repairs(course, tmp_path):
+    (tmp_path / "mine.py").write_text("total = sum")
+    work = Work(course, square=None, total="from mine import total\nopen('log', 'w').close()")
+    work.add(SQUARE, above="square").cells.reverse()
+    status, output = check(tmp_path, work.encode("utf-16"))
+    assert status == 0, output
+    assert "pass  square-large" in output
+    assert "Repaired: Took the answer to square from a cell that was added." in output
+    assert "The written question why has no answer yet." in output
+    assert output.endswith("4 of 4 pass.\n")
+
+
+def test_failures_come_with_feedback_even_where_nothing_can_be_confined(
+    course, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(sandbox.platform, "release", lambda: "4.18.0")
+    slow = "import time\ndef square(x):\n    time.sleep(300 * (x == 10))\n    return x * x"
+    work = Work(course, square=slow, total="total = len", **{"square-small": "pass"})
+    status, output = check(tmp_path, work.encode(), "--cell-seconds", "3")
+    assert status == 1
+    assert "FAIL  square-large\n      This test ran for more than 3 s" in output
+    assert "FAIL  total-lists\n      total: 0 of 2 cases pass.\n      Property" in output
+    assert "square-small was edited" in output
+
+
+def test_a_chapters_exercises_are_listed(tmp_path):
+    cells = [
+        "from qgame_lib import Exercise, Property, practise\n"
+        "task = lambda n: Exercise(n, reference=abs, properties=[Property('a', 'b', [-2])])",
+        "good = practise(task('good'), lambda x: -x)",
+        "bad = practise(task('bad'), lambda x: x)",
+        "def later(x): raise NotImplementedError\nlater = practise(task('later'), later)",
+        "1 / 0",
+    ]
+    text = nbformat.writes(notebook_of(*map(new_code_cell, cells)))
+    status, output = check(tmp_path, text.encode())
+    assert status == 1
+    assert [line for line in output.splitlines() if line[0] != " "] == [
+        "pass  good",
+        "FAIL  bad",
+        "FAIL  later",
+        "FAIL  code cell 5",
+        "1 of 4 pass.",
+    ]
+    assert "Not written yet." in output
+
+
+def test_a_file_that_is_no_notebook_is_explained(tmp_path):
+    status, output = check(tmp_path, b"%PDF-1.7")
+    assert status == 1
+    assert "my work.ipynb is a PDF, not a notebook" in output

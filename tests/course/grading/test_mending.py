@@ -1,0 +1,114 @@
+"""Properties of reading and mending, which need no kernel."""
+
+import json
+import random
+
+import nbformat
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from nbgrader.nbgraderformat import MetadataValidator
+
+from qgame_lib.course.grading import finding
+from qgame_lib.course.grading.assignment import load_assignment
+from qgame_lib.course.grading.jobs import CellRun
+from qgame_lib.course.grading.outputs import Outputs
+from qgame_lib.course.grading.reading import Unreadable, read_notebook
+from qgame_lib.course.grading.verdicts import judge
+from tests.course.grading.classes import SQUARE, TOTAL, Work, make_course
+
+JSON = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=8),
+    lambda inner: (
+        st.lists(inner, max_size=3) | st.dictionaries(st.text(max_size=4), inner, max_size=3)
+    ),
+    max_leaves=5,
+)
+
+
+@pytest.fixture(scope="module")
+def course(tmp_path_factory):
+    course = make_course(tmp_path_factory.mktemp("course"))
+    course.templates = load_assignment(course, "ps1").templates
+    return course
+
+
+def mended(course, work):
+    return finding.find({"x.ipynb": work.encode()}, course.templates).notebooks["ps1"]
+
+
+@given(seed=st.integers(), strip=st.booleans(), new_ids=st.booleans(), new_cell=st.booleans())
+def test_any_mix_of_accidents_leaves_the_same_code_to_run(course, seed, strip, new_ids, new_cell):
+    chance = random.Random(seed)
+    work = Work(course, square=None).add(SQUARE, above="square") if new_cell else Work(course)
+    fixed = ["title", "setup", "square-small", "square-large", "total-lists", "total-edges"]
+    work.delete(*chance.sample(fixed, chance.randint(0, 3)))
+    work.duplicate(chance.choice(["square", "total"]))
+    chance.shuffle(work.cells)
+    if strip:
+        work.strip(ids=new_ids)
+
+    code = [cell.source for cell in mended(course, work).cells_to_run()]
+    slots = {slot.grade_id: slot.graded.source for slot in course.templates[0].slots}
+    assert not any("NotImplementedError" in source for source in code)
+    for answer, test in [
+        (SQUARE, "square-small"),
+        (SQUARE, "square-large"),
+        (TOTAL, "total-lists"),
+    ]:
+        assert max(code.index(answer), code.index(slots["setup"])) < code.index(slots[test])
+
+
+@given(
+    cell=st.integers(0, 11),
+    key=st.sampled_from(
+        ["id", "source", "metadata", "cell_type", "attachments", "execution_count"]
+    ),
+    flag=st.sampled_from(["grade_id", "points", "grade", "checksum", "schema_version"]),
+    junk=JSON,
+    more_junk=JSON,
+)
+def test_junk_in_any_field_still_gives_a_valid_notebook(course, cell, key, flag, junk, more_junk):
+    work = Work(course)
+    work["square"]["metadata"]["nbgrader"][flag] = more_junk
+    work.cells[cell][key] = junk
+    result = mended(course, work)
+    verdict = judge(result, [CellRun() for _ in result.code])
+    nbformat.validate(verdict.notebook)
+    MetadataValidator().validate_nb(verdict.notebook)
+    assert len(verdict.tests) == 4
+
+
+@given(cut=st.floats(0.01, 0.99), encoding=st.sampled_from(["utf-8", "utf-16", "utf-8-sig"]))
+def test_a_notebook_cut_anywhere_is_reported_as_cut(course, cut, encoding):
+    content = Work(course, square=f"# ψ ⊗ φ\n{SQUARE}").encode(encoding)
+    with pytest.raises(Unreadable, match="cut short"):
+        read_notebook(content[: int(cut * len(content))])
+
+
+@given(
+    kind=st.sampled_from(["stream", "error", "display_data", "execute_result", "clear_output"]),
+    content=st.fixed_dictionaries(
+        dict.fromkeys(["name", "text", "data", "ename", "evalue", "traceback", "metadata"], JSON)
+    ),
+)
+def test_whatever_a_kernel_sends_the_outputs_are_valid(kind, content):
+    outputs = Outputs(1000)
+    outputs.add(kind, json.loads(json.dumps(content)))
+    for output in outputs.kept:
+        nbformat.validate(output, output["output_type"], version=4)
+
+
+def test_a_submission_past_the_limits_is_refused(course, monkeypatch, tmp_path):
+    monkeypatch.setattr(finding, "MOST_FILES", 2)
+    for name in "abc":
+        (tmp_path / name).touch()
+    with pytest.raises(finding.Ungradable, match="the limits are 2 files"):
+        finding.read_folder(tmp_path, [])
+
+
+def test_one_damaged_notebook_of_two_is_not_a_zero(course):
+    other = type(course.templates[0])("extra", [], {})
+    files = {"ps1.ipynb": Work(course).encode(), "extra.ipynb": b'{"cells": ['}
+    with pytest.raises(finding.Ungradable, match=r"extra\.ipynb is cut short"):
+        finding.find(files, [*course.templates, other])
