@@ -136,6 +136,8 @@ def _tally(results: "Results") -> None:
 
 def _describe(filled: "Filled", to: Path) -> None:
     click.echo(f"Wrote {to}, with {counted(filled.entered, 'score')} in {filled.column.title!r}.")
+    if not filled.column.maximum:
+        click.echo("The sheet gives no maximum for that column, so check that it is the same.")
     for who, change in filled.changed:
         click.echo(f"Changed for {who}: {change}.")
     for reason in dict.fromkeys(reason for _, reason in filled.skipped):

@@ -53,8 +53,6 @@ def collect(
     _refuse_own_folders(course, assignment, download.resolve())
     with course.lock(), TemporaryDirectory(dir=course.state) as scratch:
         with open_download(download, max_megabytes) as entries:
-            ledger, students = Ledger.load(course, assignment), Students(course)
-            late = _enrol_and_find_late(students, roster, assignment) if roster else set()
             system = system or filenames.detect([entry.parts for entry in entries])
             found = bundles(entries, system, assignment, course.assignments(), download.stem)
             if all(sender.system == "stray" for sender in found):
@@ -62,6 +60,9 @@ def collect(
                     f"No file in {download} names a student for {assignment} in the {system} way. "
                     "Give each student a folder named with their id. Nothing was collected."
                 )
+            ledger, students = Ledger.load(course, assignment), Students(course)
+            ids = {sender.id for sender in found}
+            late = _enrol_and_find_late(students, roster, assignment, ids) if roster else set()
             staged = {
                 sender: _stage(sender, attempts, Path(scratch, str(n)), assignment, timezone)
                 for n, (sender, attempts) in enumerate(found.items())
@@ -108,10 +109,14 @@ def _refuse_own_folders(course: Course, assignment: str, download: Path) -> None
         )
 
 
-def _enrol_and_find_late(students: Students, roster: Sheet, assignment: str) -> set[str]:
+def _enrol_and_find_late(
+    students: Students, roster: Sheet, assignment: str, senders: set[str]
+) -> set[str]:
     """Enrol a roster, and return whom it calls late: Moodle says so only in its worksheet."""
-    enrolled = enrol(students, roster, assignment)
-    if roster.system != "moodle" or "Status" not in roster.header.cells:
+    # Another assignment's worksheet is a fair class list, but its ids and statuses are not ours.
+    is_ours = roster.system == "moodle" and any(p.lms in senders for p in roster.people())
+    enrolled = enrol(students, roster, assignment if is_ours else "")
+    if not is_ours or "Status" not in roster.header.cells:
         return set()
     status = roster.header.cells.index("Status")
     return {s for person, s in enrolled.items() if re.search(r"\blate\b", person.row[status])}

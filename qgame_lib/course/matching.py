@@ -29,9 +29,10 @@ def match_senders(
 ) -> dict[Sender, str | Doubt]:
     """Return each sender's student. In a course with no roster, a newcomer becomes a student."""
     closed = students.has_roster
-    namesakes = Counter(squashed(sender.name) for sender in senders)
+    names = {s: s.id.casefold() if s.system == "plain" else squashed(s.name) for s in senders}
+    namesakes = Counter(names.values())
     found = {
-        sender: _match(students, sender, assignment, closed, namesakes[squashed(sender.name)] > 1)
+        sender: _match(students, sender, assignment, closed, namesakes[names[sender]] > 1)
         for sender in senders
     }
     claims = Counter(student for student in found.values() if isinstance(student, str))
@@ -108,7 +109,10 @@ def _alike(students: Students, sender: Sender) -> frozenset[str]:
 
 def _admit(students: Students, sender: Sender) -> str:
     by_name = sender.system == "moodle" and words(sender.name)
-    student = students.add("-".join(words(sender.name)) if by_name else sender.label, sender.name)
+    wanted = "-".join(words(sender.name)) if by_name else sender.label
+    # A folder called "a_b" gives an id, which must not later pass for the name "ab".
+    is_id = sender.system == "plain" and sender.name == wanted
+    student = students.add(wanted, "" if is_id else sender.name)
     students.links.unlisted.append(student.id)
     if sender.anonymous:
         students.links.anonymous.append(student.id)

@@ -11,7 +11,7 @@ from sqlalchemy.orm import selectinload
 from qgame_lib.checks.feedback import Feedback, parse
 from qgame_lib.course.folder import Course
 from qgame_lib.course.grading.finding import Ungradable, read_folder
-from qgame_lib.course.grading.fingerprints import fingerprint
+from qgame_lib.course.grading.fingerprints import work_fingerprint
 from qgame_lib.course.ledger import Ledger, Receipt
 from qgame_lib.course.outline import CellKey, Place, outline, read_notebook
 from qgame_lib.course.records import DamagedRecord, Record, read_record, record_path
@@ -200,8 +200,7 @@ def _is_current(course: Course, record: Record, extension: timedelta | None) -> 
         files = read_folder(folder, course.directory.ignore)
     except Ungradable:
         return False
-    parts = [part for item in files.items() for part in item]
-    return record.submission_fingerprint == fingerprint([*parts, extension])
+    return record.submission_fingerprint == work_fingerprint(files, extension)
 
 
 def _autograded_since(course: Course, record: Record) -> bool:

@@ -23,8 +23,9 @@ def enrol(students: Students, sheet: Sheet, assignment: str = "") -> dict[Person
         if len(found) > 1:
             raise sheet.fault(
                 person.row,
-                f"this row could be any of {students.describe(found)}. Add a column headed id "
-                "that says which.",
+                f"this row could be any of {students.describe(found)}. Give it an id that says "
+                "which. If they are one person, move their work together with `qgame course "
+                "match`, and drop the spare with `nbgrader db student remove`.",
             )
         student = students.by_id[found.pop()] if found else students.add(_wanted_id(person))
         if student.id in taken:
@@ -55,8 +56,9 @@ def identify(
     keys = _keys(sheet, person, assignment)
     if found := students.find(*keys):
         return found
-    if person.email and (found := students.find(f"login:{person.email.partition('@')[0]}")):
-        return {s for s in found if not students.by_id[s].email}
+    mailbox = "" if person.login else person.email.partition("@")[0].casefold()
+    if found := {s for s in students.find(f"login:{mailbox}") if not students.by_id[s].email}:
+        return found
     if not by_name:
         return set()
     unlisted = students.links.unlisted

@@ -176,3 +176,9 @@ def test_mistaken_arguments_are_explained(small, monkeypatch):
     assert "holds no files" in refused("collect", "ps1", download({}))
     monkeypatch.chdir("source")
     assert f"Change to {small.root}" in refused("export")
+
+
+def test_a_download_that_was_zipped_again_is_opened_but_a_students_zip_is_not(small):
+    collect({"submissions.zip": download({"ana_11_1_a": "a"}).read_bytes()})
+    collect({"bo.zip": download({"ps1.ipynb": "b"}).read_bytes()})
+    assert sorted(tree("submitted")) == ["ana-11/ps1/a", "bo/ps1/bo.zip"]

@@ -150,7 +150,7 @@ def test_a_row_that_could_be_someone_else_gets_no_score(graded):
 def test_an_anonymous_worksheet_is_filled_and_another_assignments_is_refused(small):
     qgame("collect", "ps1", download({"Participant_8_assignsubmission_file/a": "a"}))
     mark(small, "ps1", "anon-8")
-    text = "Identifier,Status,Grade,Maximum grade,Open,Modified (grade)\nParticipant {},x,{},5.00,Yes,-\n"
+    text = "Identifier,Status,Grade,Maximum grade\nParticipant {},x,{},5.00\n"
     qgame("export", "ps1", "--sheet", write("sheet.csv", text.format(8, "")))
     assert Path("sheet-filled.csv").read_text() == text.format(8, 5)
     other = write("other.csv", text.format(9, ""))

@@ -134,3 +134,16 @@ def test_students_imported_by_nbgrader_are_the_roster(small):
         gradebook.add_student("ana", first_name="Ana", last_name="Example", lms_user_id="11")
     qgame("collect", "ps1", download({"other_11_1_a": "a", "stranger_12_2_a": "b"}))
     assert tree("submitted") == {"ana/ps1/a": "a"}
+
+
+def test_folders_with_similar_ids_are_different_students(small):
+    qgame("collect", "ps1", download({"s1_2/a": "", "s12/a": ""}))
+    qgame("collect", "ps2", download({"s_12/a": ""}))
+    assert list(exported("ps2")) == ["s12", "s1_2", "s_12"]
+
+
+def test_an_earlier_worksheet_serves_as_a_roster_but_not_for_grades(small):
+    sheet = worksheet((1, "Ana A", "a@example.org", "Submitted - 1 day late"))
+    assert "Late" not in qgame("collect", "ps2", moodle(("Ana A", 7)), "--roster", sheet)
+    assert small.submitters("ps2") == ["a"]
+    assert "none of the participant ids" in refused("export", "ps2", "--sheet", sheet)

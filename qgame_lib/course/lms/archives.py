@@ -8,12 +8,13 @@ import unicodedata
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import IO
 
+from qgame_lib.course.lms.filenames import detect
 from qgame_lib.errors import CommandError
 
 MAX_MEGABYTES = 2000
@@ -35,17 +36,33 @@ class Entry:
 @contextmanager
 def open_download(path: Path, max_megabytes: int = MAX_MEGABYTES) -> Iterator[list[Entry]]:
     """Yield a download's files, once all their names and sizes are known to be acceptable."""
-    if path.is_dir():
-        yield _checked(_folder_entries(path), path, max_megabytes)
-        return
     try:
-        with zipfile.ZipFile(path) as archive:
-            yield _checked(_zip_entries(archive), path, max_megabytes)
+        with ExitStack() as stack:
+            if path.is_dir():
+                found = _folder_entries(path)
+            else:
+                found = _zip_entries(stack.enter_context(zipfile.ZipFile(path)))
+            entries = _checked(found, path, max_megabytes)
+            if inner := _wrapped_download(entries, stack):
+                entries = _checked(_zip_entries(inner), path, max_megabytes)
+            yield entries
     except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeError) as error:
         raise CommandError(
             f"{path} is not a zip file that can be read to its end ({error}). Download it again, "
             f"or unpack it and name the folder. {_NOTHING}"
         ) from error
+
+
+def _wrapped_download(entries: list[Entry], stack: ExitStack) -> zipfile.ZipFile | None:
+    """Open an LMS's zip that is all that a folder or another zip holds."""
+    if len(entries) > 1 or detect([entries[0].parts]) != "plain":
+        return None
+    try:
+        inner = stack.enter_context(zipfile.ZipFile(stack.enter_context(entries[0].open())))
+    except zipfile.BadZipFile:
+        return None
+    paths = [tuple(name.split("/")) for name in inner.namelist() if not name.endswith("/")]
+    return inner if paths and detect(paths) != "plain" else None
 
 
 def _checked(found: Iterator[Entry], path: Path, max_megabytes: int) -> list[Entry]:

@@ -2,6 +2,8 @@
 
 import re
 from dataclasses import dataclass
+from math import isfinite
+from unicodedata import normalize
 
 from qgame_lib.course.lms.sheets import NUMBER, Sheet
 from qgame_lib.course.names import squashed, words
@@ -30,11 +32,11 @@ def grade_column(sheet: Sheet, assignment: str, wanted: str | None = None) -> Gr
         index = _find(sheet, wanted or assignment, exact_first=wanted is not None)
     title, maximum = sheet.header[index], ""
     if sheet.system == "moodle":
-        maximum = sheet.body[0][index + 1]
+        maximum = sheet.people()[0].row[sheet.columns["maximum"]]
     elif sheet.system == "canvas":
         # The row of points possible has a label, which may be translated, and no id.
         rows = (row for row in sheet.body if not row[sheet.columns["lms"]])
-        maximum = next((row[index] for row in rows if NUMBER.fullmatch(row[index])), "")
+        maximum = next((row[index] for row in rows if number(row[index])), "")
     elif match := re.search(r"\[[^\[\]:]*:\D*(\d+([.,]\d+)?)[^\[\]]*\] ?\|", title):
         maximum = match[1]
 
@@ -46,7 +48,11 @@ def grade_column(sheet: Sheet, assignment: str, wanted: str | None = None) -> Gr
 
 
 def number(cell: str) -> float | None:
-    return float(cell.replace(",", ".")) if NUMBER.fullmatch(cell) else None
+    try:
+        value = float(normalize("NFKC", cell).replace(",", "."))
+    except ValueError:
+        return None
+    return value if isfinite(value) else None
 
 
 def _find(sheet: Sheet, name: str, *, exact_first: bool) -> int:

@@ -24,7 +24,7 @@ _HEADERS = {
 }
 _ROLES = {role: [squashed(name) for name in names.split(",")] for role, names in _HEADERS.items()}
 _PARTICIPANT = re.compile(r"\D+(\d+)")
-_FOOTER = re.compile(r"#|(totals?|sum|count)\b", re.IGNORECASE)
+_FOOTER = re.compile(r"# |(totals?|sum|count)\b\W*(students|rows)?[\W\d]*\Z", re.IGNORECASE)
 NUMBER = re.compile(r"-?\d+([.,]\d+)?")
 # A title, a date and the like may come before the header.
 _HEADER_WITHIN = 30
@@ -71,12 +71,14 @@ class Sheet:
         login, number, email, first, last, name, lms = (row[self.columns.get(r)] for r in _ROLES)
         if row.stray_quote:
             raise self.fault(row, 'a cell opens a " and does not end with one. Mend the quotes.')
-        if self.system == "plain" and self._is_remark(row):
+        if self._is_remark(row):
             return None
         if any(row.cells[len(self.header.cells) :]):
             raise self.fault(
                 row, f"more cells than headers. Quote any name with {self.table.delimiter!r} in it."
             )
+        # A column of ids with a gap in it comes out of pandas as 1001.0.
+        number, lms = (re.sub(r"(?<=\d)\.0\Z", "", value) for value in (number, lms))
         for value in (login, number, lms):
             if re.fullmatch(r"\d([.,]\d+)?E\+\d+", value):
                 raise self.fault(
@@ -96,7 +98,7 @@ class Sheet:
             else:
                 last, _, first = (part.strip() for part in name.partition(","))
         person = Person(row, login, number, email, first, last, lms)
-        return person if any((login, number, email, lms, person.name)) else None
+        return person if squashed(login + number + email + lms + person.name) else None
 
     def _is_remark(self, row: Row) -> bool:
         """Is this a total or a note under the list?"""
@@ -139,14 +141,8 @@ def _recognise(path: Path, table: Table, index: int) -> Sheet:
     system = "plain"
     if "id" in titles and "student" in titles and {"section", "sisloginid"} & set(titles):
         system, columns["lms"] = "canvas", titles.index("id")
-    elif grade := _moodle_grade_column(header, body):
-        system = "moodle"
-        columns |= {"lms": 0, "grade": grade}
-        # In a language that is not listed above, the contents show which column is which.
-        if emails := [c for c in range(1, grade) if all("@" in row[c] for row in body)]:
-            columns.setdefault("email", emails[0])
-        if grade > 2 and 2 * len({row[1] for row in body}) > len(body):
-            columns.setdefault("name", 1)
+    elif worksheet := _moodle_columns(header, titles, body):
+        system, columns = "moodle", worksheet | columns
     elif "login" in columns and any(re.search(r"\|\s*\d+\Z", cell) for cell in header.cells):
         system = "blackboard"
     if "lms" in columns and columns.get("number") == columns["lms"]:
@@ -154,20 +150,30 @@ def _recognise(path: Path, table: Table, index: int) -> Sheet:
     return Sheet(path, table, system, header, columns)
 
 
-def _moodle_grade_column(header: Row, body: list[Row]) -> int | None:
-    """Find a grading worksheet's grade column by its shape, since its headers are translated.
+def _moodle_columns(header: Row, titles: list[str], body: list[Row]) -> dict[str, int]:
+    """Find a grading worksheet's columns: by name in English, otherwise by their contents.
 
     Rows start like "Participant 17". The grade comes before the maximum, which is the same number
     in every row, and a later header is like "Last modified (grade)".
     """
-    if not body or not all(_PARTICIPANT.fullmatch(row[0]) for row in body):
-        return None
-    for column in reversed(range(2, len(header.cells))):
+    english = {"lms": "identifier", "grade": "grade", "maximum": "maximumgrade"}
+    if set(english.values()) <= set(titles):
+        return {role: titles.index(title) for role, title in english.items()}
+    rows = [row for row in body if _PARTICIPANT.fullmatch(row[0])]
+    if not rows or 2 * len(rows) < len(body) or _PARTICIPANT.fullmatch(header[0]):
+        return {}
+    for column in reversed(range(2, len(titles))):
         if (
             any(re.search("[(（]", title) for title in header.cells[column + 1 :])
-            and NUMBER.fullmatch(body[0][column])
-            and all(row[column] == body[0][column] for row in body)
-            and all(not row[column - 1] or NUMBER.fullmatch(row[column - 1]) for row in body)
+            and NUMBER.fullmatch(rows[0][column])
+            and all(row[column] == rows[0][column] for row in rows)
+            and any(not row[column - 1] or NUMBER.fullmatch(row[column - 1]) for row in rows)
         ):
-            return column - 1
-    return None
+            found = {"lms": 0, "grade": column - 1, "maximum": column}
+            if emails := [c for c in range(1, column) if all("@" in row[c] for row in rows)]:
+                found["email"] = emails[0]
+            # An anonymous worksheet has a status here, which most rows share.
+            if column > 3 and 1 not in emails and 2 * len({row[1] for row in rows}) > len(rows):
+                found["name"] = 1
+            return found
+    return {}

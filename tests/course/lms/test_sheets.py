@@ -36,6 +36,8 @@ SAVED = {
     "titles": "Quantum games\nName,Autumn class\n,,\n" + CLEAN,
     "footer": CLEAN + "\n,,\nTotal,2,\nExported on 1 May\n",
     "padding": SEMICOLONS.replace(";", " ;\u00a0").replace("\n", ";;\n"),
+    "ids as floats": CLEAN.replace("008", "008.0"),
+    "ruled off": CLEAN + "-----\n",
     "formula ids": CLEAN.replace("007", '="007"'),
     "repeated header": CLEAN.replace("008", "id,first name,last name\n008"),
     "german": SEMICOLONS.replace("id;first name;last name", "Matrikelnummer;Vorname;Name"),
@@ -90,7 +92,8 @@ def test_a_worksheet_is_recognised_in_a_language_that_is_not_listed(tmp_path):
         tmp_path,
         "Tunniste,Koko nimi,Sähköposti,Tila,Arviointi,Maksimi,Muutettavissa,Muokattu (arviointi)\n"
         'Osallistuja 31,Ana Example,a@example.org,x,,"5,00",Kyllä,-\n'
-        'Osallistuja 32,Bo Example,b@example.org,x,"1,50","5,00",Kyllä,-\n',
+        'Osallistuja 32,Bo Example,b@example.org,x,"1,50","5,00",Kyllä,-\n'
+        "Yhteensä,,,,1,,,\n",
     )
     assert (sheet.system, sheet.columns["grade"]) == ("moodle", 4)
     assert [(p.lms, p.name, p.email) for p in sheet.people()][1] == (
