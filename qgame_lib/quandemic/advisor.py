@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
 from qgame_lib.errors import GameError, IllegalMove
 from qgame_lib.quandemic.belief import Belief
@@ -47,7 +48,7 @@ def advise(city: Quandemic) -> Advice:
     >>> advice.kind, advice.swaps, advice.hospitals
     ('act', ((1, 4),), (4,))
     >>> print(advice.reason)
-    Bring citizen 1 to the centre and use X there, which takes their risk from 100% to 0%.
+    Bring citizen 1 to the centre and use X there, which takes the risk at 4 from 100% to 0%.
     """
     if not isinstance(city, Quandemic):
         raise GameError(f"advise needs a Quandemic city, not {shown(city)}.")
@@ -62,7 +63,7 @@ def advise(city: Quandemic) -> Advice:
         return _give_up(belief, "no turn is left")
     if history and history[-1].tested is None and _doubtful(risks):
         return _test(risks, can_inspect)
-    advice = _last_turn(belief) if turns_left == 1 else _turn(belief, can_inspect)
+    advice = _last_turn(belief) if turns_left == 1 else _turn(belief, turns_left, can_inspect)
     try:
         legal_turn(city._rulebook, advice.swaps, advice.hospitals)
     except IllegalMove as error:
@@ -109,10 +110,13 @@ def _test(risks: Reals, can_inspect: bool) -> Advice:
     )
 
 
-def _turn(belief: Belief, can_inspect: bool) -> Advice:
+def _turn(belief: Belief, turns_left: int, can_inspect: bool) -> Advice:
     """Plan a turn after which there is time to act on a test."""
     plan = Plan(belief)
+    staying, tests = copy.deepcopy(plan), turns_left - 1
     plan.carry_to_centre()
+    if plan.infection and staying.outlook(tests) > plan.outlook(tests) + WORTHWHILE:
+        plan = staying  # the trip would leave more suspects than there are tests for
     risks, treated = plan.risks()
     if not (plan.has_h & (treated < risks - WORTHWHILE)).any():
         plan.carry_to_boundary()
@@ -124,7 +128,7 @@ def _turn(belief: Belief, can_inspect: bool) -> Advice:
         helped &= ~gambles
         helped[_riskiest(gambles * risks)] |= gambles.any()
     if helped.any():
-        return _act(plan, np.flatnonzero(helped).tolist(), "so that a test may find them cured")
+        return _act(plan, np.flatnonzero(helped).tolist(), _changes(helped, risks, treated))
     if _doubtful(risks):
         return Advice("act", "Move and treat nobody yet, so that you can test first.")
     return _give_up(belief, "the advisor sees no way to cure those who are left")
@@ -148,7 +152,7 @@ def _last_turn(belief: Belief) -> Advice:
     if chances.max() <= belief.win_chance() * (1 + WORTHWHILE):
         return _give_up(belief, "the advisor sees no way to raise the odds in one turn")
     best = int(np.argmax(chances >= chances.max() * (1 - WORTHWHILE)))
-    purpose = f"which leaves a {_percent(chances[best])} chance in the final test"
+    purpose = f"which makes the chance of winning the final test {_percent(chances[best])}"
     return _act(plan, choices[best], purpose)
 
 
@@ -160,7 +164,6 @@ def _chance_after(belief: Belief, plan: Plan, hospitals: list[int]) -> float:
 
 
 def _act(plan: Plan, hospitals: list[int], purpose: str) -> Advice:
-    risks, treated = plan.risks()
     centre = plan.grid.centre
     steps = [
         f"bring citizen {route[0]} to {'the centre' if route[-1] == centre else route[-1]}"
@@ -174,17 +177,21 @@ def _act(plan: Plan, hospitals: list[int], purpose: str) -> Advice:
     if boundary := [place for place in hospitals if place != centre]:
         places = _joined(boundary) if len(boundary) < 6 else f"{len(boundary):,} hospitals"
         steps.append(f"use H at {places}")
-    first = hospitals[0] if hospitals else None
-    if first is not None and len(hospitals) == 1 and treated[first] < 0.5 - WORTHWHILE:
-        change = f"from {_percent(risks[first])} to {_percent(treated[first])}"
-        purpose = f"which takes their risk {change}"
     sentence = f"{_joined(steps)}, {purpose}."
     return Advice("act", sentence[0].upper() + sentence[1:], tuple(plan.swaps), tuple(hospitals))
 
 
+def _changes(helped: NDArray[np.bool_], risks: Reals, treated: Reals) -> str:
+    places = sorted(np.flatnonzero(helped), key=lambda place: round(treated[place], 9))
+    if len(places) > 2:
+        return "which lowers the risk in each of those places"
+    changes = [f"at {p} from {_percent(risks[p])} to {_percent(treated[p])}" for p in places]
+    return f"which takes the risk {_joined(changes)}"
+
+
 def _give_up(belief: Belief, why: str) -> Advice:
     chance = _percent(belief.win_chance())
-    return Advice("final_test", f"Call the final test, with a {chance} chance, because {why}.")
+    return Advice("final_test", f"Call the final test, because {why}; your chance is {chance}.")
 
 
 def _joined(items: list[int] | list[str]) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from itertools import pairwise
+from math import prod
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +20,7 @@ Route = list[int]  # the places that one citizen passes through, from first to l
 Places = NDArray[np.intp]
 
 SHORTLIST = 6  # patients considered for each journey, so that the city's size hardly matters
+MOST_FOLLOWED = 10  # citizens, and tests, in an outlook
 HOPELESS = 1e6  # the cost of a certain infection, which outweighs any risk on the way
 WORTHWHILE = 1e-6
 
@@ -47,6 +49,17 @@ class Plan:
     def risks(self) -> tuple[Reals, Reals]:
         """Return each citizen's chance of infection, without and with the hospital there."""
         return chance_of(self.citizens, 1), self._treated(self.citizens, self.everyone)
+
+    def outlook(self, tests: int) -> float:
+        """Return the chance of winning with no more swaps, and `tests` before the final one.
+
+        It is 0 if that is too much to work out, or if someone in doubt is out of H's reach.
+        """
+        risks = np.minimum(*self.risks())
+        doubtful = risks > TOLERANCE
+        if doubtful.sum() > MOST_FOLLOWED or (doubtful & ~self.has_h & ~self.has_x).any():
+            return 0.0
+        return _cleared(tuple(sorted(risks[doubtful].round(9))), min(tests, MOST_FOLLOWED))
 
     def carry_to_centre(self) -> None:
         """Bring to the centre whoever gains most by it, if anyone does."""
@@ -109,6 +122,15 @@ class Plan:
         first = [*_walk(start, along, 1), *_walk(along, end, width), end]
         second = [*_walk(start, down, width), *_walk(down, end, 1), end]
         return [first] if first == second else [first, second]
+
+
+def _cleared(risks: tuple[float, ...], tests: int) -> float:
+    """Return the chance that all end healthy, testing the riskiest and using H on a positive."""
+    if not risks or not tests:
+        return prod(1 - risk for risk in risks)
+    *others, worst = risks
+    retried = _cleared(tuple(sorted([*others, 0.5])), tests - 1)
+    return (1 - worst) * _cleared(tuple(others), tests - 1) + worst * retried
 
 
 def _after_h(citizens: Matrix) -> Reals:

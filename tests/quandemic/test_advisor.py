@@ -104,6 +104,13 @@ def test_it_weighs_the_risk_of_a_swap(p, swaps, chance):
     assert exact_chance(city) == pytest.approx(chance)
 
 
+def test_it_makes_no_more_suspects_than_it_can_test():
+    city = inspected(mode="mixed", p=0.25, infected=[0, 8], max_turns=5)
+    assert advise(city).swaps == ()
+    # With H alone, three tests and the final one would cure both 23 times in 32.
+    assert exact_chance(city) >= 23 / 32
+
+
 def test_it_undoes_a_superposition_that_the_player_made():
     city = inspected(infected=[], max_turns=3)
     city.act(hospitals=[0, 2])
