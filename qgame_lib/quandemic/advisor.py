@@ -182,7 +182,7 @@ def _act(plan: Plan, hospitals: list[int], purpose: str) -> Advice:
 
 
 def _changes(helped: NDArray[np.bool_], risks: Reals, treated: Reals) -> str:
-    places = sorted(np.flatnonzero(helped), key=lambda place: round(treated[place], 9))
+    places = sorted(np.flatnonzero(helped).tolist(), key=lambda p: round(float(treated[p]), 9))
     if len(places) > 2:
         return "which lowers the risk in each of those places"
     changes = [f"at {p} from {_percent(risks[p])} to {_percent(treated[p])}" for p in places]
