@@ -258,6 +258,10 @@ EXERCISES = [
                 "You ask for exact equality, and rounding spoils it. Allow an error of 1e-9.",
             ),
             Mistake(
+                lambda state: (state[0] * state[3] - state[1] * state[2]).real < 1e-9,
+                "A large negative difference passes your test. Compare its size with 1e-9.",
+            ),
+            Mistake(
                 lambda state: not is_product(state),
                 "Your answers are the wrong way round. True means a product, so not entangled.",
             ),
