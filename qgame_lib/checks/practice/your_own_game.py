@@ -1,0 +1,176 @@
+"""Chapter 16: play-testing a game of one's own."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import cycle
+from typing import Any
+
+import numpy as np
+
+from qgame_lib.checks.cases import Complex, ket, random_state
+from qgame_lib.checks.exercise import Exercise, Mistake, Property
+from qgame_lib.quantum.states import bits
+
+Verdict = Callable[[list[int]], int]
+Player = Callable[[Any, np.random.Generator], str]
+
+PAGE = "16-your-own-game.html"
+QUBITS = 3
+CASES = range(2**QUBITS)
+
+
+@dataclass
+class Spelling:
+    """A game that ends after `length` moves, with the moves joined up as its result."""
+
+    length: int
+    word: str = ""
+
+    @property
+    def result(self) -> str | None:
+        return self.word if len(self.word) == self.length else None
+
+    def play(self, move: str) -> None:
+        if self.result is not None:
+            raise ValueError("The game is over, so no more moves can be played.")
+        self.word += move
+
+
+def play_out(game: Any, players: Sequence[Player], rng: np.random.Generator) -> Any:
+    """Return the result after the players take turns."""
+    turns = cycle(players)
+    while game.result is None:
+        game.play(next(turns)(game, rng))
+    return game.result
+
+
+def rate_and_error(results: Sequence[object], wanted: object) -> tuple[float, float]:
+    """Return a share and its standard error."""
+    hits = [result == wanted for result in results]
+    return float(np.mean(hits)), float(np.std(hits) / np.sqrt(len(hits)))
+
+
+def red_chance(state: Complex, verdict: Verdict) -> float:
+    """Return the probability of the verdict 1."""
+    return float(sum(abs(state[case]) ** 2 for case in CASES if verdict(bits(case, QUBITS))))
+
+
+def my_verdict(values: Sequence[int]) -> int:
+    """Return the majority, with the middle qubit voting against its colour."""
+    return int(values[0] + values[2] > values[1])
+
+
+def majority(values: Sequence[int]) -> int:
+    """Return the commoner value."""
+    return sorted(values)[1]
+
+
+def _verdicts(verdict: Verdict) -> list[int]:
+    return [verdict(bits(case, QUBITS)) for case in CASES]
+
+
+def _judge_verdicts(table: list[int]) -> bool | str:
+    for case in CASES:
+        if table[case] not in (0, 1):
+            return f"For {bits(case, QUBITS)} the verdict must be 0 or 1, not {table[case]!r}."
+    for case in CASES:
+        if table[case] == table[-1 - case]:
+            return f"{bits(case, QUBITS)} and its colour-swapped twin have the same winner."
+    for qubit in range(QUBITS):
+        if all(table[case] == table[case ^ 1 << qubit] for case in CASES):
+            return f"Qubit {qubit} never matters."
+    return table != _verdicts(majority) or "That is the majority. Find a different rule."
+
+
+def _matches(rng: np.random.Generator) -> list[tuple[Spelling, Sequence[Player], object]]:
+    players = (lambda game, rng: "a", lambda game, rng: "b")
+    return [(Spelling(length), players, rng) for length in (0, 1, 2, 5)]
+
+
+EXERCISES = [
+    Exercise(
+        "play_out",
+        reference=play_out,
+        in_place=True,
+        show_input=lambda game, *_: f"a game of {game.length} moves; the players play 'a' and 'b'",
+        read=f"{PAGE}#play-testing",
+        properties=[Property("turns", "the players alternate until the game ends", _matches)],
+        mistakes=[
+            Mistake(
+                lambda game, players, rng: play_out(game, players[:1], rng),
+                "The first player makes every move. Change players after each one.",
+            ),
+            Mistake(
+                lambda game, players, rng: play_out(game, players[::-1], rng),
+                "The second player starts. `players[0]` moves first.",
+            ),
+        ],
+    ),
+    Exercise(
+        "rate_and_error",
+        reference=rate_and_error,
+        read=f"{PAGE}#play-testing",
+        properties=[
+            Property(
+                "both",
+                "the share, then its standard error",
+                [(list("RY"), "R"), (list("RYYY"), "R"), (list("YYY"), "R"), (list("RYDYY"), "Y")],
+            )
+        ],
+        mistakes=[
+            Mistake(
+                lambda results, wanted: np.power(rate_and_error(results, wanted), [1, 2]),
+                "The square root is missing from the error.",
+            ),
+            Mistake(
+                lambda results, wanted: np.divide(
+                    rate_and_error(results, wanted), [1, np.sqrt(len(results))]
+                ),
+                "You divide by the number of games after the root. It goes inside.",
+            ),
+        ],
+    ),
+    Exercise(
+        "red_chance",
+        reference=red_chance,
+        read=f"{PAGE}#does-skill-matter",
+        properties=[
+            Property(
+                "sum",
+                "the probabilities of Red's cases are added",
+                [(state, majority) for state in (ket("011"), ket("+++"), ket("000", "111"))],
+            ),
+            Property(
+                "order",
+                "the verdict gets qubit 0 first",
+                lambda rng: [
+                    (random_state(rng, QUBITS), verdict)
+                    for verdict in (lambda values: values[0], my_verdict, lambda values: values[-1])
+                ],
+            ),
+        ],
+        mistakes=[
+            Mistake(
+                lambda state, verdict: red_chance(state, lambda values: verdict(values[::-1])),
+                "The verdict gets the qubits in reverse. Qubit 0 is the lowest bit of an index.",
+            ),
+            Mistake(
+                lambda state, verdict: abs(state) @ _verdicts(verdict),
+                "You add the amplitudes' sizes. Square each one first.",
+            ),
+        ],
+    ),
+    Exercise(
+        "my_verdict",
+        reference=my_verdict,
+        run=_verdicts,
+        judge=_judge_verdicts,
+        show_input=lambda: "all eight cases: [0, 0, 0], [1, 0, 0], [0, 1, 0], ...",
+        read=f"{PAGE}#change-a-rule",
+        properties=[Property("rules", "fair, new, and every qubit matters", [()])],
+        mistakes=[
+            Mistake(lambda values: int(all(values)), "Red needs all three and Yellow only one."),
+            Mistake(lambda values: values[0], "One qubit decides, so the other two are scenery."),
+        ],
+    ),
+]
