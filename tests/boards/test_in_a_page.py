@@ -101,6 +101,18 @@ def test_a_city_shows_its_plan_and_takes_one_tab_stop(browser):
     assert (city.history[0].swaps, city.history[0].hospitals) == (((0, 1),), (4, 5))
 
 
+def test_a_double_click_on_skip_does_not_spend_the_next_turn(browser):
+    city = Quandemic()
+    city.act()
+    with BoardPage(browser, board(city)) as view:
+        view.click("skip")
+        view.control("next").dispatch_event("click", {"detail": 2})
+        view.settle()
+        assert len(city.history) == 1
+        view.click("next")
+    assert len(city.history) == 2
+
+
 def test_the_computer_replies_by_itself_and_files_go_both_ways(browser, tmp_path):
     game = QonnectFour(seed=1)
     with BoardPage(browser, board(game)) as view:

@@ -159,8 +159,8 @@ class QonnectBoard(QonnectTable):
     def _tools(self) -> list[Content]:
         game = self._trial or self.game
         return [
-            button("Undo", "undo", enabled=bool(game._history), shortcut="u"),
-            button("Hint", "hint", enabled=game.result is None, shortcut="?"),
+            button("Undo", "undo", enabled=bool(game._history), shortcut="u", title="Key: U"),
+            button("Hint", "hint", enabled=game.result is None, shortcut="?", title="Key: ?"),
             *super()._tools(),
             button(
                 "New game",

@@ -56,7 +56,7 @@ def _how_to_play() -> Markup:
         ("A measured column keeps its colour", " until a gate changes it."),
     ]
     items = [tag("li", tag("strong", first), rest) for first, *rest in rules]
-    keys = note("Keys: 0 to 9 for columns; H X Y Z S T for gates, C for CX, D for CCX; U to undo.")
+    keys = note("Keys: 0 to 9 for columns; H X Y Z S T for gates, C for CX, D for CCX.")
     return disclosure("How to play", tag("ul", items), keys, opened=True)
 
 
