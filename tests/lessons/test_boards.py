@@ -15,6 +15,7 @@ from qgame_lib.boards.showing import from_spec
 from qgame_lib.lessons.puzzles import PUZZLES, SETS
 from tests.boards.page import BoardPage
 from tests.lessons.solutions import SOLUTIONS
+from tests.site.test_every_page import AXE
 
 SAMPLES = json.loads((Path(__file__).parent / "samples" / "specs-v1.json").read_text("utf-8"))
 
@@ -153,3 +154,17 @@ def test_a_click_anywhere_in_a_column_drops_a_coin_there(browser):
             view.page.mouse.click(x, frame["y"] + frame["height"] * 0.8)
             view.settle()
         assert game.history == ["drop 0", "drop 4", "drop 6"]
+
+
+@pytest.mark.browser
+@pytest.mark.parametrize(("theme", "width"), [("light", 375), ("dark", 920)])
+def test_every_board_passes_an_accessibility_audit(browser, theme, width):
+    boards = [board(make()) for make in GAMES.values()]
+    for showing in boards:
+        showing.act(f"play {showing.game.legal_moves()[0]}")
+    with BoardPage(browser, *boards, theme=theme, width=width) as view:
+        view.page.evaluate(AXE.files()["axe.min.js"].decode())
+        report = view.page.evaluate("axe.run('main', { resultTypes: ['violations'] })")
+    nodes = [node for finding in report["violations"] for node in finding["nodes"]]
+    serious = [node for node in nodes if node["impact"] in ("serious", "critical")]
+    assert [f"{node['html'][:150]} {node['failureSummary']}" for node in serious] == []

@@ -86,7 +86,7 @@ class ConnectFourBoard(LessonBoard):
             f"drop {column}",
             class_="qg-lane",
             shortcut=str(column),
-            aria_label=f"Drop a coin in column {column}",
+            spoken=f"Drop a coin in column {column}",
         )
 
     def _standing(self) -> str:

@@ -138,7 +138,7 @@ def _column(column: int, red: float, chosen: list[str], playing: bool) -> Markup
         shortcut=str(column),
         class_="qg-lane",
         data_key=f"column {column}",
-        aria_label=f"{name}: column {column}, {odds_in_words(red)}",
+        spoken=f"{name}: column {column}, {odds_in_words(red)}",
     )
 
 
@@ -188,7 +188,7 @@ def _citizen(
         class_=classes("qg-resident", partner=is_partner),
         style=f"--risk:{risk:.0%}",
         data_key=f"citizen {place}",
-        aria_label=f"Citizen {place}: {state_name(rho)}, {percent(risk)} infected",
+        spoken=f"Citizen {place}: {state_name(rho)}, {percent(risk)} infected",
     )
 
 
@@ -198,5 +198,5 @@ def _hospital(challenge: CityPuzzle, place: int, playing: bool) -> Content:
         f"✚ {gate.upper()}",
         f"play hospital {place}",
         enabled=playing,
-        aria_label=f"Hospital {place}: apply {gate.upper()}",
+        spoken=f"Hospital {place}: apply {gate.upper()}",
     )
