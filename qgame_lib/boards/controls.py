@@ -45,7 +45,7 @@ def button(
     """
     if spoken:
         seen = tag("span", label, class_="qg-seen", aria_hidden="true")
-        label = [seen, tag("span", spoken, class_="qg-voice")]
+        label = [seen, tag("span", spoken, class_="qg-spoken")]
     return tag(
         "button",
         label,
