@@ -2,11 +2,13 @@
 
 import json
 import os
+import re
 import shutil
 import sys
 from pathlib import Path
 from typing import Any
 
+from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx.config import Config
 from sphinx.environment import BuildEnvironment
@@ -34,6 +36,7 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.connect("builder-inited", _write_assets)
     app.connect("source-read", _rewrite_chapter)
     app.connect("doctree-read", tidy_outputs)
+    app.connect("doctree-read", _tie_punctuation_to_maths)
     app.connect("env-updated", _forget_widget_state)
     app.connect("html-page-context", _add_to_head)
     app.connect("build-finished", _write_front_door)
@@ -76,6 +79,17 @@ def _rewrite_chapter(app: Sphinx, docname: str, source: list[str]) -> None:
     path = Path(app.env.doc2path(docname))
     if path.suffix == ".ipynb":
         source[0] = page_notebook(read_chapter(path), _KERNEL)
+
+
+def _tie_punctuation_to_maths(app: Sphinx, doctree: nodes.document) -> None:
+    """A formula is drawn as a picture, so a line could otherwise break before its full stop."""
+    for formula in list(doctree.findall(nodes.math)):
+        parent, at = formula.parent, formula.parent.index(formula)
+        after = parent[at + 1] if at + 1 < len(parent) else None
+        if isinstance(after, nodes.Text) and (marks := re.match(r"[.,;:?!)]+", after)):
+            tied = [formula.deepcopy(), nodes.Text(marks[0])]
+            parent[at] = nodes.inline("", "", *tied, classes=["qgame-unbroken"])
+            parent[at + 1] = nodes.Text(after[marks.end() :])
 
 
 def _forget_widget_state(app: Sphinx, env: BuildEnvironment) -> None:

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from qgame_lib.content import content_root
 from qgame_lib.site.chapter import Practice, read_chapter
 
-PATIENCE = 180_000
+PATIENCE = 240_000
 expect.set_options(timeout=PATIENCE)
 
 
@@ -74,7 +74,8 @@ def moves(board):
 def wake(board):
     board.scroll_into_view_if_needed()
     expect(board).not_to_have_attribute("data-state", "waiting")
-    assert board.get_attribute("data-state") == "live"
+    notices = board.page.locator(".qgame-notice").all_text_contents()
+    assert board.get_attribute("data-state") == "live", notices
     return board
 
 

@@ -39,8 +39,9 @@ def test_both_games_are_played_to_their_ends(reader):
     wake(qonnect)
     while (game := QonnectFour.from_json(saved(qonnect))).result is None:
         play(qonnect, next(str(move) for move in game.legal_moves() if not move.is_gate))
+        announced = qonnect.get_by_role("status").text_content()
     expect(qonnect).to_contain_text(str(game.result))
-    expect(qonnect.get_by_role("status")).to_contain_text(str(game.result))
+    assert str(game.result) in announced
 
     wake(city)
     for part in ["swap 0,1", "hospital 4"]:

@@ -12,6 +12,11 @@ pytestmark = pytest.mark.browser
 CHAPTER, NAME = "06-collapse", "newly_definite"
 LOOP = f"def {NAME}(before, after):\n    print('going round')\n    while True:\n        pass"
 
+STOP_UNLESS_IT_GAVE_UP = """notice => {
+    if (notice.textContent.endsWith("Stop")) notice.querySelector("button").click();
+    return notice.textContent.endsWith("Try again");
+}"""
+
 
 @pytest.fixture(scope="module")
 def reader(browser, address):
@@ -137,7 +142,8 @@ def test_a_board_on_an_endless_function_says_so_and_carries_on_from_where_it_was
 
     board.locator('[data-action="measure 2"]').click()
     expect(stage.locator(".qgame-output")).to_contain_text("going round")
-    stage.get_by_role("button", name="Stop").click()
+    notice = stage.locator(".qgame-notice").element_handle()
+    stage.page.wait_for_function(STOP_UNLESS_IT_GAVE_UP, arg=notice)
 
     expect(stage.locator(".qgame-notice")).to_contain_text("Your code did not finish")
     stage.get_by_role("button", name="Try again").click()

@@ -1,5 +1,7 @@
 // Downloading Python, starting it in a worker, and showing how that is going.
 
+const DOWNLOAD_SHARE = 0.8; // of the progress bar; the rest is for starting
+
 class Stopped extends Error {}
 
 /** One Python in one worker. It answers one request at a time; see bridge.py. */
@@ -58,7 +60,7 @@ const runtime = {
           throw new Error("This browser is too old for it, or has WebAssembly switched off.");
         }
         const bundles = await (this.downloading ??= this.download());
-        if (!this.hasStarted) this.show("Starting Python…");
+        if (!this.hasStarted) this.show("Starting Python…", DOWNLOAD_SHARE);
         python = new Python();
         await python.boot(bundles);
         this.hasStarted = true;
@@ -73,20 +75,19 @@ const runtime = {
 
   async download() {
     const names = BUNDLES.flat();
-    const bar = this.show("Loading Python…");
-    Object.assign(bar, { max: names.length, value: 0 });
+    const bar = this.show("Loading Python…", 0);
     await Promise.all(
       names.map(async (name) => {
         if (!qgame.parts[name]) await loadScript(`runtime/${name}`);
         if (!qgame.parts[name]) throw new Error(`The file runtime/${name} is damaged.`);
-        bar.value += 1;
+        bar.value += DOWNLOAD_SHARE / names.length;
       }),
     );
     return BUNDLES.map((bundle) => bundle.map((name) => qgame.parts[name]));
   },
 
-  show(text) {
-    const bar = element("progress", { "aria-label": text });
+  show(text, value) {
+    const bar = element("progress", { "aria-label": text, value });
     this.banner.replaceChildren(element("span", {}, text), bar);
     return bar;
   },

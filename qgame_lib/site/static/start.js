@@ -14,6 +14,13 @@ function keepEarlyClick({ target }) {
 }
 document.addEventListener("click", keepEarlyClick);
 
+// Whatever scrolls sideways must take the focus, or a keyboard cannot read its end.
+const overflowWatcher = new ResizeObserver((entries) => {
+  for (const { target } of entries) {
+    if (target.scrollWidth > target.clientWidth + 1) target.tabIndex = 0;
+  }
+});
+
 function setUpPage() {
   const each = (selector, setUp) => document.querySelectorAll(selector).forEach(setUp);
   document.body.append(runtime.banner);
@@ -29,6 +36,7 @@ function setUpPage() {
     openWhenNear(new LiveBoard(host, { spec: JSON.parse(host.dataset.spec) }));
   });
   setUpSidebar();
+  each(".bd-article :is(pre, .math, .cell_output)", (box) => overflowWatcher.observe(box));
 
   document.removeEventListener("click", keepEarlyClick);
   for (const [host, action] of earlyClicks) {

@@ -18,8 +18,8 @@ function setUpSummary(host) {
 
   const exporter = button("Export", () => saveFile("qgame-progress.json", progress.export()), "link");
   const importer = button("import", () => picker.click(), "link");
-  host.prepend(words);
-  host.append(element("span", {}, exporter, " or ", importer, " progress", picker), warning, news);
+  host.prepend(words, element("span", {}, exporter, " or ", importer, " progress", picker));
+  host.append(warning, news);
   progress.watch(() => {
     const counts = ["exercise", "question"].flatMap((kind) => {
       const [done, all] = tally(items.filter((item) => item.includes(`/${kind}/`)));
