@@ -19,8 +19,8 @@ _SECONDS = click.FloatRange(0, 86_400, min_open=True)
 _MEGABYTES = click.IntRange(1, 1_000_000)
 
 
-def _limit(name: str, kind: Any, text: str) -> Callable[[_Command], _Command]:
-    default = getattr(Limits, name.replace("-", "_"))
+def _limit(name: str, kind: Any, text: str, default: str = "") -> Callable[[_Command], _Command]:
+    default = default or getattr(Limits, name.replace("-", "_"))
     return click.option(f"--{name}", type=kind, metavar="N", help=f"{text}  [default: {default}]")
 
 
@@ -37,8 +37,8 @@ def _limit(name: str, kind: Any, text: str) -> Callable[[_Command], _Command]:
     is_flag=True,
     help="Use ordinary kernels. Students' code can then reach all that you can.",
 )
-@_limit("cell-seconds", _SECONDS, "Time for each cell, in place of nbgrader's Execute.timeout.")
-@_limit("submission-seconds", _SECONDS, "Time for each submission.")
+@_limit("cell-seconds", _SECONDS, "Time for each cell.", "nbgrader's Execute.timeout")
+@_limit("submission-seconds", _SECONDS, "Time for each submission.", "20 cells' worth, 600 or more")
 @_limit("memory-mb", _MEGABYTES, "Memory for each submission.")
 @_limit("processes", click.IntRange(1, 1024), "Processes for each submission.")
 @_limit("output-mb", click.IntRange(1, 100), "Output kept from each cell.")

@@ -50,6 +50,10 @@ class DaskCluster:
         self._executor = self._client.get_executor(pure=False, retries=1)
 
     def submit(self, job: Job) -> Future[JobResult]:
+        if self._client.status != "running":
+            raise CommandError(
+                "The Dask scheduler has gone. What was graded is kept, so run the command again."
+            )
         future: Future[JobResult] = self._executor.submit(_grade, job, *self._settings)
         return future
 

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import qgame_lib
 from qgame_lib.course.grading import sandbox, session
-from qgame_lib.course.grading.jobs import GraderFault, Job, JobResult
+from qgame_lib.course.grading.jobs import GraderFault, Job, JobResult, NoSandbox
 
 # A glance at the code saves importing these twice. The worker reports any others that it met.
 _LIBRARIES_BY_SIGN = {
@@ -29,7 +29,7 @@ class ConfinedWorker:
 
     def __init__(self, private: Sequence[str]) -> None:
         if reason := sandbox.unsupported():
-            raise GraderFault(reason)
+            raise NoSandbox(reason)
         self._libraries: set[str] = set()
         self._log = tempfile.TemporaryFile()  # noqa: SIM115 (open until `close`)
         its_requests, requests = os.pipe()
@@ -62,6 +62,8 @@ class ConfinedWorker:
             self.kill()
             self._log.seek(0)
             said = self._log.read().decode(errors="replace").strip().splitlines()
+            if said and said[-1].startswith(sandbox.REFUSED):
+                raise NoSandbox(f"the system {said[-1]}") from error
             raise GraderFault(said[-1] if said else "the worker process was ended") from error
         return result
 

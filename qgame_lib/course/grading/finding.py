@@ -110,14 +110,18 @@ def find(files: Files, templates: Sequence[Template], ignore: Sequence[str] = ()
     notebooks = {path for found in candidates.values() for path in found}
     for template, found in candidates.items():
         if found:
-            path = _choose(template, found, broken, submission)
+            path = _choose(template, found, broken, submission, len(templates) > 1)
             others = {p: c for p, c in unpacked.items() if p not in notebooks}
             submission.files = _beside(path, others) | submission.files
     return submission
 
 
 def _choose(
-    template: Template, found: dict[str, Mended], broken: dict[str, str], submission: Submission
+    template: Template,
+    found: dict[str, Mended],
+    broken: dict[str, str],
+    submission: Submission,
+    one_of_many: bool,
 ) -> str:
     proper = f"{template.name}.ipynb"
 
@@ -128,7 +132,7 @@ def _choose(
 
     path = max(found, key=merit)
     submission.notebooks[template.name] = mended = found[path]
-    prefix = f"{proper}: " if len(submission.notebooks) > 1 else ""
+    prefix = f"{proper}: " if one_of_many else ""
     if path != proper:
         submission.repairs.append(f"Graded {path} as {proper}.")
     submission.repairs += [prefix + repair for repair in mended.repairs]

@@ -15,11 +15,15 @@ class GraderFault(Exception):
     """The grader failed, not the student. The submission stays pending and gets no score."""
 
 
+class NoSandbox(GraderFault):
+    """This system does not let a sandbox be made. The text says what it refused."""
+
+
 @dataclass(frozen=True)
 class Limits:
     """What one submission may use. Seconds spent waiting for a busy machine do not count."""
 
-    cell_seconds: float = 30
+    cell_seconds: float = 60
     submission_seconds: float = 600
     memory_mb: int = 2048
     processes: int = 32

@@ -128,7 +128,12 @@ class _Mender:
             return
         own = self.own_cells()
         if current is None or is_unanswered(slot, current):
-            others = [other for other in self.template.names if self.found.get(other) in written]
+            # Problems that reuse one name, such as `answer`, do not answer each other.
+            others = [
+                other
+                for other, its_names in self.template.names.items()
+                if self.found.get(other) in written and names.isdisjoint(its_names)
+            ]
             if mine := [entry for entry in written if entry in own]:
                 self._adopt(slot, mine)
             elif others:

@@ -3,6 +3,7 @@
 import json
 import re
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from qgame_lib.course.grading.jobs import MEGABYTE
@@ -43,7 +44,7 @@ class Entry:
         found = self.metadata.get("nbgrader")
         return found if isinstance(found, dict) else {}
 
-    @property
+    @cached_property
     def grade_id(self) -> str:
         found = self.nbgrader.get("grade_id")
         return found if isinstance(found, str) else ""
@@ -113,7 +114,8 @@ def _parse(text: str) -> dict[str, Any]:
     except json.JSONDecodeError as error:
         if re.search(r"^<{7} ", text, re.MULTILINE):
             raise Unreadable("holds an unresolved git conflict") from error
-        if error.pos >= len(text) - 6 or error.msg.startswith("Unterminated"):
+        in_last_word = error.pos >= len(text) - 6 and not text.endswith("}")
+        if error.pos == len(text) or in_last_word or error.msg.startswith("Unterminated"):
             raise Unreadable(
                 "is cut short, as if saving or uploading it was interrupted"
             ) from error

@@ -18,6 +18,7 @@ from qgame_lib.course.grading.view import View
 SCRATCH = Path("/scratch")
 HOME = SCRATCH / "home"
 TEMPORARY = SCRATCH / "tmp"
+REFUSED = "refused: "  # starts a worker's last words if it could not enter a sandbox
 _NOBODY = 65534
 _DEVICES = ["null", "zero", "full", "random", "urandom"]
 

@@ -100,7 +100,7 @@ class Scores:
             self._set_cells(api.Comment, row, comments)
 
         total, new_penalty = self._total(row, graded), None
-        if late > 0:
+        if late > 0 and verdict is not None:
             new_penalty = self._late.plugin_inst.late_submission_penalty(student, total, late)
             new_penalty = None if new_penalty is None else min(max(new_penalty, 0), total)
         self._set(api.SubmittedNotebook, row, late_submission_penalty=new_penalty)

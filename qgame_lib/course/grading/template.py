@@ -22,26 +22,26 @@ class Slot:
     released: str
     solved: str
 
-    @property
+    @cached_property
     def grade_id(self) -> str:
         return self.graded.grade_id if self.is_answer or self.is_locked else ""
 
-    @property
+    @cached_property
     def is_answer(self) -> bool:
         return bool(self.graded.nbgrader.get("solution"))
 
-    @property
+    @cached_property
     def is_test(self) -> bool:
         is_graded = bool(self.graded.nbgrader.get("grade"))
         return is_graded and not self.is_answer and self.graded.kind == "code"
 
-    @property
+    @cached_property
     def is_locked(self) -> bool:
         """Say whether the instructor's text replaces whatever the student left here."""
         flags = self.graded.nbgrader
         return not self.is_answer and any(flags.get(key) for key in ("grade", "locked", "task"))
 
-    @property
+    @cached_property
     def is_private(self) -> bool:
         return self.is_locked and self.graded.source != self.released
 

@@ -4,7 +4,7 @@ from contextlib import closing
 
 from qgame_lib.course.grading.assignment import Assignment
 from qgame_lib.course.grading.executors import Executor, LocalPool
-from qgame_lib.course.grading.jobs import Cell, CellRun, GraderFault, Job, Limits
+from qgame_lib.course.grading.jobs import Cell, CellRun, Job, Limits, NoSandbox
 from qgame_lib.course.grading.mending import is_skipped
 from qgame_lib.course.grading.verdicts import describe, first_error
 from qgame_lib.errors import CommandError
@@ -33,10 +33,10 @@ def try_solutions(assignment: Assignment, executor: Executor, limits: Limits) ->
     job = Job(cells, assignment.editable | assignment.files, limits)
     try:
         runs = executor.submit(job).result().notebooks
-    except GraderFault as fault:
-        if executor.confined and "qgame-lib" not in str(fault):
-            raise CannotConfine(str(fault)) from fault
-        raise CommandError(f"{_NOTHING}, because {fault}.") from fault
+    except NoSandbox as fault:
+        raise CannotConfine(str(fault)) from fault
+    except Exception as fault:
+        raise CommandError(f"{_NOTHING}: your own solutions could not be run: {fault}.") from fault
 
     failures: dict[tuple[str, int], str] = {}
     for name, code in slots.items():

@@ -31,7 +31,7 @@ def main() -> None:
     try:
         sandbox.enter_outer(plan_view(json.loads(requests.recv_bytes())))
     except OSError as error:
-        sys.exit(str(error))
+        sys.exit(f"{sandbox.REFUSED}{error}")
     shell = _warm_shell()
     while True:
         try:
@@ -88,7 +88,11 @@ def _serve_one(shell: "Shell", requests: Connection, replies: Connection) -> NoR
     try:
         # A sandbox's first process gets only those signals from inside that it has a handler for.
         signal.signal(signal.SIGINT, signal.SIG_IGN)
-        sandbox.enter_inner()
+        try:
+            sandbox.enter_inner()
+        except OSError as error:
+            print(f"{sandbox.REFUSED}{error}", file=sys.stderr, flush=True)
+            os._exit(1)
         job = pickle.loads(requests.recv_bytes())
         forker = Forker(shell, sum(len(content) + 4096 for content in job.files.values()))
         replies.send_bytes(run_job(job, forker).to_json().encode())

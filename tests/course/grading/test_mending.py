@@ -99,6 +99,11 @@ def test_whatever_a_kernel_sends_the_outputs_are_valid(kind, content):
         nbformat.validate(output, output["output_type"], version=4)
 
 
+def test_a_stray_comma_is_not_blamed_on_the_upload():
+    with pytest.raises(Unreadable, match="stops being JSON at line 1"):
+        read_notebook(b'{"cells": [],}')
+
+
 def test_a_submission_past_the_limits_is_refused(course, monkeypatch, tmp_path):
     monkeypatch.setattr(finding, "MOST_FILES", 2)
     for name in "abc":

@@ -79,10 +79,10 @@ def collect_through_the_exchange(course, student, files, folder):
     config.Exchange.root, config.Exchange.cache = str(folder / "exchange"), str(folder / "cache")
     config.Exchange.assignment_dir = str(folder / "home")
     directory = type(course.directory)(config=config, assignment_id="ps1")
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("JUPYTERHUB_USER", student)
-        for step in (ExchangeReleaseAssignment, ExchangeSubmit, ExchangeCollect):
-            step(coursedir=directory, authenticator=Authenticator(), config=config).start()
+    for step in (ExchangeReleaseAssignment, ExchangeSubmit, ExchangeCollect):
+        step(coursedir=directory, authenticator=Authenticator(), config=config).start()
+    (login,) = (course.root / "submitted").iterdir()  # the exchange uses the account's name
+    login.rename(login.with_name(student))
 
 
 def everything(course):
