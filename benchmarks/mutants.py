@@ -5,7 +5,8 @@
 Each solution is mutated, one small change at a time. A mutant counts as wrong if it and the
 solution disagree on a pool of inputs that the check does not use. The score is the share of wrong
 mutants that `check` fails. A mutant whose results differ only in ways that the task allows, such
-as a global phase, is not wrong; those are counted apart, and `--verbose` lists them.
+as a global phase or another good answer to an open task, is not wrong. Those are counted apart,
+and `--verbose` lists them.
 """
 
 import argparse

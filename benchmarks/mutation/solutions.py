@@ -42,6 +42,11 @@ def notebooks() -> list[Path]:
     return sorted(root.glob("exercises/source/ps*/*.ipynb")) + sorted(root.glob("book/*.ipynb"))
 
 
+def _imports(source: str) -> str:
+    body = ast.parse(source).body
+    return "\n".join(ast.unparse(s) for s in body if isinstance(s, ast.Import | ast.ImportFrom))
+
+
 def solutions_in(path: Path) -> Iterator[Solution]:
     """Run the cells that a notebook's solutions need, and yield each solution."""
     names: dict[str, Any] = {"__name__": "__main__"}
@@ -55,7 +60,7 @@ def solutions_in(path: Path) -> Iterator[Solution]:
         elif "exercise" in tags and (last := CHECK_LINE.search(source)):
             source = source[: last.start()]
             yield Solution(last[1], source, dict(names))
-        elif "shared" not in tags and not grading.get("grade_id", "").endswith("-imports"):
-            continue
+        elif "shared" not in tags:
+            source = _imports(source)
         with redirect_stdout(io.StringIO()):
             exec(source, names)

@@ -13,7 +13,7 @@ def find(name: str) -> Exercise:
     """Return the exercise with this name.
 
     >>> find("winners").read
-    '04-four-in-a-row.html#checking-for-a-win'
+    '04-four-in-a-row.html#who-has-four-in-a-row'
     """
     sources = _sources()
     broken: dict[str, Exception] = {}

@@ -48,7 +48,9 @@ def _require_size(yours: Any, expected: Any) -> None:
     if not is_qiskit(yours, "QuantumCircuit"):
         raise WrongForm(f"Your result should be a QuantumCircuit, not a {type(yours).__name__}.")
     if yours.num_qubits != expected.num_qubits:
-        raise WrongForm(f"Your circuit has {yours.num_qubits} qubits, not {expected.num_qubits}.")
+        raise WrongForm(
+            f"Your circuit's qubit count is {yours.num_qubits}, not {expected.num_qubits}."
+        )
 
 
 def _agree(yours: Any, expected: Any, start: State | None) -> bool:

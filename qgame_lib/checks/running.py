@@ -99,5 +99,5 @@ def _assess(
 
 
 def _success(exercise: Exercise, trials: list[Trial]) -> str:
-    count = "the 1 case passes" if len(trials) == 1 else f"all {len(trials)} cases pass"
+    count = "its one case passes" if len(trials) == 1 else f"all {len(trials)} cases pass"
     return f"{exercise.name}: {count}."

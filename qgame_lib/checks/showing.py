@@ -33,7 +33,7 @@ def show(value: Any, digits: int = 4, depth: int = 0) -> str:
     if isinstance(value, np.random.Generator):
         return "a seeded generator"
     if is_qiskit(value, "QuantumCircuit"):
-        return f"a circuit on {value.num_qubits} qubits: {_steps(value)}"
+        return f"a {value.num_qubits}-qubit circuit: {_steps(value)}"
     if hasattr(value, "__array__") and not isinstance(value, type):
         array = np.asarray(value)
         if array.ndim == 2 and depth == 0:

@@ -91,11 +91,11 @@ def test_a_wrapped_reference_is_refused_with_the_line():
 
 
 def test_the_librarys_rule_is_refused_even_if_the_answer_hides_errors():
-    from qgame_lib.qonnect import rules
+    from qgame_lib.qonnect.lines import colours_with_four
 
     def winners(stacks, k=4):
         with suppress(BaseException):
-            yield from rules.winners(stacks, k)
+            yield from colours_with_four(stacks)
 
     assert "hands the work to qgame_lib.qonnect" in refusal("winners", winners).likely
 

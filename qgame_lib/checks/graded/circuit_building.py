@@ -71,7 +71,7 @@ def _made_of(allowed: tuple[str, ...], reference: Function, same: Function) -> F
             raise WrongForm(f"Return a QuantumCircuit, not a {type(circuit).__name__}.")
         expected = reference(*arguments)
         if circuit.num_qubits != expected.num_qubits:
-            return f"Your circuit has {circuit.num_qubits} qubits, not {expected.num_qubits}."
+            return f"Your circuit's qubit count is {circuit.num_qubits}, not {expected.num_qubits}."
         if others := _names(circuit) - set(allowed):
             return f"You use {', '.join(sorted(others))}. Use only {', '.join(allowed)}."
         return bool(same(circuit, expected))
@@ -146,7 +146,7 @@ EXERCISES = [
         compare=same_gate,
         judge=_made_of(GATES, undo_circuit, same_gate),
         forbidden=LIBRARY,
-        read="05-columns-are-qubits.html#the-game-as-a-circuit",
+        read="05-columns-are-qubits.html#the-game-is-a-circuit",
         properties=[
             Property(
                 "order",
@@ -186,7 +186,7 @@ EXERCISES = [
         compare=same_effect,
         judge=_made_of(("measure", "if_else", *GATES), cure_circuit, same_effect),
         forbidden=LIBRARY,
-        read="15-noisy-device.html#dynamic-circuits",
+        read="15-noisy-device.html#a-circuit-that-decides",
         properties=[
             Property(
                 "cure",

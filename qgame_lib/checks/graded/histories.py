@@ -101,7 +101,7 @@ EXERCISES = [
         "is_colour_blind",
         reference=is_colour_blind,
         forbidden=LIBRARY,
-        read="07-fair-start.html#a-balanced-opening",
+        read="07-fair-start.html#what-fair-means",
         properties=[
             Property("twins", "whole outcomes are compared, not single columns", _twins),
             Property("phases", "only the probabilities count, to within 1e-9", _phases),

@@ -96,7 +96,7 @@ EXERCISES = [
         "count_chances",
         reference=count_chances,
         forbidden=LIBRARY,
-        read="14-what-the-leader-knows.html#belief",
+        read="14-what-the-leader-knows.html#exactly-level-started-infected",
         properties=[
             Property(
                 "known-start",
@@ -141,7 +141,7 @@ EXERCISES = [
         "noisy_test_update",
         reference=noisy_test_update,
         forbidden=LIBRARY,
-        read="14-what-the-leader-knows.html#belief",
+        read="14-what-the-leader-knows.html#bayes-rule",
         properties=[
             Property(
                 "one-citizen",
@@ -179,7 +179,7 @@ EXERCISES = [
         "undo_readout",
         reference=undo_readout,
         forbidden=LIBRARY,
-        read="15-noisy-device.html#noise",
+        read="15-noisy-device.html#two-kinds-of-error",
         properties=[
             Property(
                 "one-qubit",

@@ -72,7 +72,7 @@ EXERCISES = [
         reference=lines_on_board,
         compare=_same_lines,
         forbidden=LIBRARY,
-        read="04-four-in-a-row.html#checking-for-a-win",
+        read="04-four-in-a-row.html#every-line",
         show_result=lambda lines: f"{len(lines)} lines: {show(sorted(map(sorted, lines)))}",
         properties=[
             Property(
@@ -115,7 +115,7 @@ EXERCISES = [
         reference=winning_drops,
         compare=same_sequence,
         forbidden=LIBRARY,
-        read="04-four-in-a-row.html#checking-for-a-win",
+        read="04-four-in-a-row.html#who-has-four-in-a-row",
         show_input=lambda stacks, colour, rows, k=4: (
             f"stacks={stacks}, colour={colour}, rows={rows}, k={k}\n{show_stacks(stacks)}"
         ),

@@ -98,7 +98,7 @@ EXERCISES = [
         reference=reduced_state,
         compare=same_density_matrix,
         forbidden=LIBRARY,
-        read="12-mixed-states.html#the-partial-trace",
+        read="12-mixed-states.html#one-qubit-of-a-pair",
         show_input=lambda rho, keep: f"{show_density(rho)}\nkeep={keep}",
         properties=[
             Property(
@@ -146,7 +146,7 @@ EXERCISES = [
         reference=measure_mixture,
         compare=same_density_matrix,
         forbidden=LIBRARY,
-        read="12-mixed-states.html#measuring-a-mixture",
+        read="12-mixed-states.html#gates-and-measurements",
         show_input=lambda rho, qubit, outcome: (
             f"{show_density(rho)}\nqubit={qubit}, outcome={outcome}"
         ),

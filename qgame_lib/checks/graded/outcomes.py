@@ -69,7 +69,7 @@ EXERCISES = [
         "joint_chances",
         reference=joint_chances,
         forbidden=LIBRARY,
-        read="06-collapse.html#marginals",
+        read="06-collapse.html#each-column-s-odds",
         show_input=_show,
         properties=[
             Property(
@@ -114,7 +114,7 @@ EXERCISES = [
         compare=same_state,
         refuses=ValueError,
         forbidden=LIBRARY,
-        read="06-collapse.html#projection",
+        read="06-collapse.html#what-a-measurement-leaves",
         show_input=_show,
         show_result=show_ket,
         properties=[

@@ -98,7 +98,7 @@ EXERCISES = [
         "tree_value",
         reference=tree_value,
         forbidden=LIBRARY,
-        read="10-opponent.html#expectimax",
+        read="10-opponent.html#looking-further-ahead",
         properties=[
             Property(
                 "choices",

@@ -147,7 +147,7 @@ EXERCISES = [
         reference=winners,
         compare=same_items,
         forbidden=LIBRARY,
-        read="04-four-in-a-row.html#checking-for-a-win",
+        read="04-four-in-a-row.html#who-has-four-in-a-row",
         show_input=_show,
         properties=[
             Property("rows", "k coins side by side win", _rows),
