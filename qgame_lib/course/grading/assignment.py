@@ -12,6 +12,7 @@ from nbgrader import utils
 from nbgrader.api import MissingEntry
 from nbgrader.converters import Autograde, GenerateAssignment
 from nbgrader.preprocessors import ClearSolutions, SaveCells
+from sqlalchemy.engine import make_url
 
 from qgame_lib.course.folder import Course
 from qgame_lib.course.grading.finding import list_files
@@ -55,6 +56,18 @@ def load_assignment(course: Course, name: str) -> Assignment:
     editable = {path: files.pop(path) for path in kept.get(name, []) if path in files}
     updated = bool(known) and any(saved for _, saved in made)
     return Assignment(name, [template for template, _ in made], files, editable, updated)
+
+
+def private_paths(course: Course, name: str) -> list[str]:
+    """List the course's folders, any of which may be a link or be configured to lie elsewhere."""
+    steps = ("source", "release", "submitted", "autograded", "feedback", "solution")
+    paths = [course.root / getattr(course.directory, f"{step}_directory") for step in steps]
+    paths += [course.root, course.source(name), course.state]
+    if exchange := course.config.get("Exchange", {}).get("root"):
+        paths.append(course.root / exchange)
+    if (url := make_url(course.directory.db_url)).drivername.startswith("sqlite") and url.database:
+        paths.append(Path(url.database))
+    return [str(path.resolve()) for path in paths]
 
 
 def _template(course: Course, assignment: str, path: Path) -> tuple[Template, bool]:

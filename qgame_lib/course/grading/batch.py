@@ -11,17 +11,15 @@ from copy import deepcopy
 from dataclasses import astuple, dataclass, field, replace
 from datetime import datetime
 from functools import partial
-from pathlib import Path
 from typing import Any, Protocol
 
 from nbgrader.converters import Autograde
 from nbgrader.preprocessors import Execute
 from nbgrader.utils import parse_utc
-from sqlalchemy.engine import make_url
 
 from qgame_lib.course.folder import Course
 from qgame_lib.course.grading import finding, sandbox
-from qgame_lib.course.grading.assignment import Assignment, load_assignment
+from qgame_lib.course.grading.assignment import Assignment, load_assignment, private_paths
 from qgame_lib.course.grading.cluster import DaskCluster
 from qgame_lib.course.grading.executors import Executor, LocalPool, usable_cores
 from qgame_lib.course.grading.filing import Filing
@@ -107,18 +105,6 @@ def _students(course: Course, name: str, chosen: Sequence[str]) -> list[str]:
     return [student for student in students if not chosen or student in chosen]
 
 
-def _private_paths(course: Course, name: str) -> list[str]:
-    """List the course's folders, any of which may be a link or be configured to lie elsewhere."""
-    steps = ("source", "release", "submitted", "autograded", "feedback", "solution")
-    paths = [course.root / getattr(course.directory, f"{step}_directory") for step in steps]
-    paths += [course.root, course.source(name), course.state]
-    if exchange := course.config.get("Exchange", {}).get("root"):
-        paths.append(course.root / exchange)
-    if (url := make_url(course.directory.db_url)).drivername.startswith("sqlite") and url.database:
-        paths.append(Path(url.database))
-    return [str(path.resolve()) for path in paths]
-
-
 @dataclass
 class _Work:
     record: Record
@@ -197,7 +183,7 @@ class _Batch:
                 self._finish_some(running)
 
     def _start(self, stack: ExitStack, submissions: int) -> Executor:
-        options, private = self._options, _private_paths(self._course, self._assignment.name)
+        options, private = self._options, private_paths(self._course, self._assignment.name)
         executor: Executor
         if options.scheduler:
             executor = DaskCluster(options.scheduler, confined=options.confined, private=private)

@@ -5,6 +5,7 @@ import sys
 import traceback
 import warnings
 from collections.abc import Callable
+from contextlib import nullcontext
 from typing import Any, NoReturn
 
 from IPython.core.getipython import get_ipython
@@ -34,6 +35,7 @@ class _Session:
         self.number = 0
         self.private = False
         self.room = 0
+        self.unlimited: list[Any] = []
         self.quotable: dict[str, int] = {}  # a cell's number, by the file name of its code
 
 
@@ -51,8 +53,9 @@ def prepare(memory_mb: int, disk_mb: int) -> None:
     warnings.filterwarnings("ignore", message="To exit: use")
     for installer in ("pip", "conda", "mamba", "micromamba", "uv"):
         shell.register_magic_function(_install_nothing, "line", installer)
-    for stream in (sys.stdout, sys.stderr):
-        stream.write = _within_room(stream.write)  # type: ignore[method-assign]
+    # IPython would keep all that is printed, so that a flood became a shortage of memory.
+    shell._tee = lambda channel: nullcontext()
+    _session.unlimited = [sys.stdout, sys.stderr]
     if sys.platform == "linux":
         import resource
 
@@ -73,6 +76,9 @@ def prepare(memory_mb: int, disk_mb: int) -> None:
 def begin(number: int, private: bool, room: int) -> None:
     """Announce the next cell: its number among the code cells, and how much it may print."""
     _session.number, _session.private, _session.room = number, private, room
+    while _session.unlimited:  # not in `prepare`, since IPython undoes it when that cell ends
+        stream = _session.unlimited.pop()
+        stream.write = _within_room(stream.write)
 
 
 def _exit(code: object = None) -> NoReturn:

@@ -32,16 +32,25 @@ def plan_view(private: Iterable[str]) -> View:
     wanted = [Path(path) for path in _SYSTEM] + [Path("/etc", name) for name in _SETTINGS]
     for prefix in {sys.prefix, sys.base_prefix, sys.exec_prefix, sys.base_exec_prefix}:
         wanted += [Path(prefix, name) for name in _IN_A_PREFIX]
-    for entry in [*sys.path, *os.environ.get("LD_LIBRARY_PATH", "").split(":")]:
-        # A checkout, a course or a home folder on the path does not become visible by that.
-        path = Path(entry)
-        is_library = path.name in ("site-packages", "dist-packages")
-        holds_secrets = any(secret.is_relative_to(path.resolve()) for secret in hidden)
-        if path.is_absolute() and (is_library or not holds_secrets):
+    for path in map(Path, [*sys.path, *os.environ.get("LD_LIBRARY_PATH", "").split(":")]):
+        if not path.is_absolute():
+            continue
+        if path.name in ("site-packages", "dist-packages") or path.suffix in (".zip", ".egg"):
             wanted.append(path)
+        # A course, a home folder or our own checkout does not become visible by being on the path.
+        elif not any(secret.is_relative_to(path.resolve()) for secret in hidden):
+            wanted += _importable(path)
     wanted = [path for path in [*wanted, package, Path(sys.executable)] if os.path.exists(path)]  # noqa: PTH110
     links = dict(link for path in wanted for link in _links(path))
     return View({path.resolve() for path in wanted} - hidden, hidden, links)
+
+
+def _importable(folder: Path) -> list[Path]:
+    """List a folder's modules, packages and libraries. It may hold much else."""
+    patterns = ("*.py", "*.so", "*.so.*", "*.dist-info")
+    files = [path for pattern in patterns for path in folder.glob(pattern)]
+    packages = [marker.parent for marker in folder.glob("*/__init__.py")]
+    return files + [package for package in packages if package.name != "tests"]
 
 
 def _links(path: Path) -> Iterator[tuple[Path, Path]]:

@@ -18,6 +18,7 @@ from qgame_lib.course.grading.batch import Options, grade_assignment
 from qgame_lib.course.grading.executors import LocalPool
 from qgame_lib.course.grading.jobs import Cell, Job, Limits
 from qgame_lib.errors import CommandError
+from qgame_lib.files import write_atomically
 from tests.course.grading.classes import (
     GRADE,
     Work,
@@ -153,6 +154,14 @@ def test_an_installed_packages_copy_of_the_exercises_is_hidden(tmp_path, monkeyp
     (tmp_path / "site-packages/qgame_lib/_content").mkdir(parents=True)
     monkeypatch.setattr(qgame_lib, "__file__", str(tmp_path / "site-packages/qgame_lib/x.py"))
     assert tmp_path / "site-packages/qgame_lib/_content" in view.plan_view([]).hidden
+
+
+def test_of_a_project_on_the_path_only_its_packages_are_shown(tmp_path, monkeypatch):
+    for name in ("lib/__init__.py", "tests/__init__.py", "answers/ps1.ipynb", ".git/HEAD"):
+        write_atomically(tmp_path / name, "")
+    monkeypatch.syspath_prepend(tmp_path)
+    shown = view.plan_view([]).shown
+    assert {path for path in shown if path.is_relative_to(tmp_path)} == {tmp_path / "lib"}
 
 
 def test_a_private_folder_inside_a_visible_one_is_empty():

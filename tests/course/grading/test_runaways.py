@@ -91,7 +91,7 @@ def course(request, tmp_path_factory):
     hand_in(course, "dies-after-answering", work.add("import math; math = None", above="setup"))
 
     body = "import warnings; warnings.warn('old'); print('hm', file=sys.stderr)"
-    work = Work(course, square=square(f"{body}; print('x' * 50_000_000)"))
+    work = Work(course, square=square(f"{body}\n    for _ in range(3): print('x' * 50_000_000)"))
     package = wheel(course.root)
     work.add(f"%pip install ./{package.name}\nimport qgame_probe", above="square")
     hand_in(course, "noisy", {"ps1.ipynb": work, package.name: package.read_bytes()})
