@@ -130,6 +130,8 @@ EXERCISES = [
     Exercise(
         "newly_definite",
         reference=newly_definite,
+        # In full, because the usual rounding would show 1 - 1.1e-9 as 1.
+        show_input=lambda before, after: f"before={before}\nafter={after}",
         read=f"{PAGE}#collapse-detection",
         properties=[
             Property(

@@ -67,6 +67,12 @@ def _every_gate(rng: np.random.Generator) -> list[tuple[Complex, str, list[int]]
     return [(random_state(rng, 4), name, distinct(rng, 4, COLUMNS_NAMED[name])) for name in names]
 
 
+def _knowing_every_name(stacks: Stacks, name: str, columns: Sequence[int]) -> bool:
+    if name not in COLUMNS_NAMED:
+        raise KeyError(name)
+    return is_legal(stacks, name, columns)
+
+
 EXERCISES = [
     Exercise(
         "parse_move",
@@ -114,6 +120,10 @@ EXERCISES = [
                     [s if c == columns[-1] else [] for c, s in enumerate(stacks)], name, columns
                 ),
                 "You allow a full column as a control. No column in the move may be full.",
+            ),
+            Mistake(
+                _knowing_every_name,
+                "An unknown name is an illegal move, not an error. Ask whether it is in the table.",
             ),
         ],
     ),

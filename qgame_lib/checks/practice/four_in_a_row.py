@@ -93,6 +93,11 @@ def _shots(rng: np.random.Generator) -> list[list[str]]:
     return [[f"{n:07b}" for n in rng.integers(128, size=rows)] for rows in (2, 3, 7)]
 
 
+def _counting_empty_lines(stacks: list[list[int]]) -> set[int | None]:
+    empty = any(all(row >= len(stacks[c]) for c, row in line) for line in all_lines(len(stacks)))
+    return {*four_in_a_row(stacks), *[None] * empty}
+
+
 EXERCISES = [
     Exercise(
         "drop",
@@ -193,6 +198,10 @@ EXERCISES = [
             Mistake(
                 lambda stacks: four_in_a_row(stacks) - {0},
                 "Yellow never wins. Yellow is 0, which `if` treats as false, just like None.",
+            ),
+            Mistake(
+                _counting_empty_lines,
+                "Four empty cells are all alike too, but None is not a colour.",
             ),
         ],
     ),

@@ -7,6 +7,7 @@ import numpy as np
 from qgame_lib.checks.cases import Complex, ket, normalised, random_state, random_unitary
 from qgame_lib.checks.comparing import WrongForm, is_qiskit, same_gate, same_state
 from qgame_lib.checks.exercise import Arguments, Exercise, Mistake, Property
+from qgame_lib.checks.showing import show
 from qgame_lib.quantum.gates import GATES
 
 _COIN = np.array([0.6, 0.8])
@@ -47,6 +48,13 @@ def _circuit(names: str) -> Any:
     for name in names:
         getattr(circuit, name)(0)
     return circuit
+
+
+def _show_matrix(circuit: Any) -> str:
+    """Show what a circuit does, since the reference's gates would give the answer away."""
+    from qiskit.quantum_info import Operator
+
+    return f"a circuit with the matrix {show(Operator(circuit).data.round(9) + 0)}"
 
 
 def _flips_partly(circuit: Any, quarters: int) -> bool | str:
@@ -161,6 +169,15 @@ EXERCISES = [
                 lambda matrix: np.allclose(np.linalg.norm(matrix, axis=0), 1),
                 "Columns of length 1 keep |0> and |1> normalised, but not their superpositions.",
             ),
+            Mistake(
+                lambda matrix: np.allclose(matrix.conj().T @ matrix, 1),
+                "Even X fails your test. Compare with the identity matrix, which has 0s off its "
+                "diagonal. The number 1 is compared with every entry.",
+            ),
+            Mistake(
+                lambda matrix: np.allclose(matrix.conj().T @ matrix, np.eye(2)),
+                "Your identity is always 2×2. Take its size from the matrix.",
+            ),
         ],
     ),
     Exercise(
@@ -251,6 +268,7 @@ EXERCISES = [
         reference=partial_flip,
         compare=same_gate,
         judge=_flips_partly,
+        show_result=_show_matrix,
         read="02-gates.html#gates-in-qiskit",
         properties=[
             Property("whole", "4 quarters make X, and 0 or 8 do nothing", [4, 0, 8]),
@@ -272,6 +290,10 @@ EXERCISES = [
             Mistake(
                 lambda quarters: partial_flip(2 * quarters),
                 "You turn twice as far as asked. One T is already 45°.",
+            ),
+            Mistake(
+                lambda quarters: _circuit("ht" * quarters),
+                "Each H exchanges the axes again, so every other T turns about the z axis.",
             ),
         ],
     ),

@@ -50,6 +50,15 @@ def _circuit(*steps: tuple[Any, ...]) -> Any:
     return circuit
 
 
+def _show_changes(circuit: Any) -> str:
+    """Show what a circuit does, since the reference's gates would give the answer away."""
+    from qiskit.quantum_info import Operator
+
+    ends = np.abs(Operator(circuit).data).argmax(axis=0)
+    moved = [f"|{start:03b}> to |{end:03b}>" for start, end in enumerate(ends) if start != end]
+    return "a circuit that takes " + ", ".join(moved) if moved else "a circuit that moves nothing"
+
+
 def _flips_on_either(circuit: Any, a: int, b: int, target: int) -> bool | str:
     if not is_qiskit(circuit, "QuantumCircuit"):
         raise WrongForm(f"Return a QuantumCircuit, not a {type(circuit).__name__}.")
@@ -73,6 +82,11 @@ def _mirrored(state: Complex, *qubits: int) -> list[int]:
 
 def _state_text(state: Complex) -> str:
     return f"state = {show_ket(state)}, qubit 0 on the right"
+
+
+def _by_ratios(state: Complex) -> bool:
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return bool(np.isclose(state[0] / state[1], state[2] / state[3]))
 
 
 EXERCISES = [
@@ -160,6 +174,11 @@ EXERCISES = [
             Mistake(
                 lambda m, state, qubit: apply_to_qubit(m, state, qubit).astype(state.dtype),
                 "A copy of a real array cannot hold complex numbers. Make your result complex.",
+            ),
+            Mistake(
+                lambda matrix, *rest: apply_to_qubit(matrix[::-1, ::-1], *rest),
+                "Your pairs are back to front. The index in which the qubit is 0 must come first, "
+                "so act on a pair only when you meet that one.",
             ),
         ],
     ),
@@ -265,6 +284,10 @@ EXERCISES = [
                 lambda state: not is_product(state),
                 "Your answers are the wrong way round. True means a product, so not entangled.",
             ),
+            Mistake(
+                _by_ratios,
+                "You divide by an amplitude that can be 0. Multiply out to clear the fractions.",
+            ),
         ],
     ),
     Exercise(
@@ -272,6 +295,7 @@ EXERCISES = [
         reference=either_circuit,
         compare=same_gate,
         judge=_flips_on_either,
+        show_result=_show_changes,
         read="03-many-qubits.html#controlled-gates",
         properties=[
             Property(

@@ -1,6 +1,7 @@
 """Chapter 12: density matrices, purity and the partial trace of a pair."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -42,6 +43,13 @@ def _recipes(rng: np.random.Generator) -> list[tuple[list[float], list[Complex]]
     ]
 
 
+def _into_floats(chances: Sequence[float], states: Sequence[Complex]) -> Any:
+    total = np.zeros((len(states[0]), len(states[0])))
+    for chance, state in zip(chances, states, strict=True):
+        total += chance * np.outer(state, state.conj())
+    return total
+
+
 EXERCISES = [
     Exercise(
         "density_matrix",
@@ -64,6 +72,10 @@ EXERCISES = [
             Mistake(
                 lambda state: np.diag(abs(state) ** 2),
                 "You have only the probabilities. A superposition has coherences too.",
+            ),
+            Mistake(
+                lambda state: state @ state.conj().T,
+                "`.T` does nothing to a flat array, so `@` gives the inner product. Use `np.outer`.",
             ),
         ],
     ),
@@ -88,6 +100,10 @@ EXERCISES = [
             Mistake(
                 lambda chances, states: mixture([1 / len(states)] * len(states), states),
                 "You weight all the states alike. Use their chances.",
+            ),
+            Mistake(
+                _into_floats,
+                "An array of floats cannot take complex entries. Start from `dtype=complex`.",
             ),
         ],
     ),

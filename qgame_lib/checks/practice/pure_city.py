@@ -59,6 +59,12 @@ def _entries_exchanged(state: Complex, a: int, b: int) -> Complex:
     return state[[follow(index, [(a, b)]) for index in range(len(state))]]
 
 
+def _there_and_back(place: int, swaps: Sequence[tuple[int, int]]) -> int:
+    for a, b in swaps:
+        place = a if place == b else place
+    return place
+
+
 EXERCISES = [
     Exercise(
         "neighbours",
@@ -126,6 +132,11 @@ EXERCISES = [
             Mistake(
                 lambda place, swaps: follow(place, [pair for pair in swaps if place in pair][:1]),
                 "You stop after the citizen's first swap. A later one may move them again.",
+            ),
+            Mistake(
+                _there_and_back,
+                "One swap moves your citizen from its first place to its second, and straight "
+                "back. After one end matches, do not test the other.",
             ),
         ],
     ),

@@ -227,6 +227,10 @@ EXERCISES = [
                 ),
                 "You keep the result that did not happen. Entry 0 belongs to the result 0.",
             ),
+            Mistake(
+                lambda amplitudes, draw: measure_and_collapse(amplitudes, draw)[::-1],
+                "Your pair is the wrong way round. The result comes first, and then the state.",
+            ),
         ],
     ),
     Exercise(

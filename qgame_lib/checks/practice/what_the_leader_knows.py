@@ -68,6 +68,13 @@ def _from_both_starts(*stories: Story) -> list[tuple[int, Story]]:
     return [(start, story) for story in stories for start in (0, 1)]
 
 
+def _wrapped_round(if_healthy: Numbers, if_infected: Numbers, level: int) -> float:
+    totals = [1.0] + [0.0] * level
+    for healthy, infected in zip(if_healthy, if_infected, strict=True):
+        totals = [healthy * totals[k] + infected * totals[k - 1] for k in range(level + 1)]
+    return totals[level]
+
+
 EXERCISES = [
     Exercise(
         "bayes",
@@ -142,6 +149,10 @@ EXERCISES = [
             Mistake(
                 lambda h, f, level: total_weight([1] * len(h), f, level),
                 "The healthy citizens' likelihoods are missing from each weight.",
+            ),
+            Mistake(
+                _wrapped_round,
+                "For k = 0 you read `totals[-1]`, which is the last entry. That term should be 0.",
             ),
         ],
     ),

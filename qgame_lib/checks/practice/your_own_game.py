@@ -36,7 +36,7 @@ class Spelling:
         self.word += move
 
 
-def play_out(game: Any, players: Sequence[Player], rng: np.random.Generator) -> Any:
+def play_to_end(game: Any, players: Sequence[Player], rng: np.random.Generator) -> Any:
     """Return the result after the players take turns."""
     turns = cycle(players)
     while game.result is None:
@@ -89,19 +89,19 @@ def _matches(rng: np.random.Generator) -> list[tuple[Spelling, Sequence[Player],
 
 EXERCISES = [
     Exercise(
-        "play_out",
-        reference=play_out,
+        "play_to_end",
+        reference=play_to_end,
         in_place=True,
         show_input=lambda game, *_: f"a game of {game.length} moves; the players play 'a' and 'b'",
         read=f"{PAGE}#play-testing",
         properties=[Property("turns", "the players alternate until the game ends", _matches)],
         mistakes=[
             Mistake(
-                lambda game, players, rng: play_out(game, players[:1], rng),
+                lambda game, players, rng: play_to_end(game, players[:1], rng),
                 "The first player makes every move. Change players after each one.",
             ),
             Mistake(
-                lambda game, players, rng: play_out(game, players[::-1], rng),
+                lambda game, players, rng: play_to_end(game, players[::-1], rng),
                 "The second player starts. `players[0]` moves first.",
             ),
         ],

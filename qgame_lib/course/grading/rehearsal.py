@@ -18,7 +18,7 @@ from qgame_lib.course.grading.verdicts import describe, first_error, judge
 from qgame_lib.errors import CommandError
 
 _CALL = re.compile(r"""^(?:\w+ = )?(check|practise)\(\s*["']?(\w+)""", re.MULTILINE)
-_HEADLINE = re.compile(r"^(?=\w+: (?:\d+ of \d+ cases|all \d+ cases|the 1 case|not written))", re.M)
+_HEADLINE = re.compile(r"^(?=\w+: (?:[\w ]+ (?:cases pass|case passes)\.$|not written))", re.M)
 _SETUP = re.compile(r"^from qgame_lib import .*\bcheck\b", re.MULTILINE)
 _MOST_BYTES_BESIDE = 50 * MEGABYTE
 _MOST_FILES_BESIDE = 500
