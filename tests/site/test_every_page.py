@@ -18,23 +18,27 @@ AXE = Package(
 OURS = ".bd-article, .qgame-status, .qgame-count, .bd-footer-content"
 
 
-def serious_findings(page, rules=None):
+def audit(page, rules=None):
+    """Return axe-core's serious and critical findings."""
     if not page.evaluate("'axe' in window"):
         page.evaluate(AXE.files()["axe.min.js"].decode())
     options = {"resultTypes": ["violations"], **({"runOnly": rules} if rules else {})}
     report = page.evaluate("([ours, options]) => axe.run(ours, options)", [OURS, options])
-    return [
+    return "\n".join(
         f"{finding['id']}: {node['html'][:150]} {node['failureSummary']}"
         for finding in report["violations"]
         for node in finding["nodes"]
         if node["impact"] in ("serious", "critical")
-    ]
+    )
 
 
-def use_dark_mode(page):
+def assert_accessible_in_light_and_dark(page):
+    light = audit(page)
     page.add_style_tag(content="* { transition: none !important }")
     page.emulate_media(color_scheme="dark")
     expect(page.locator("html")).to_have_attribute("data-theme", "dark")
+    dark = audit(page, ["color-contrast", "link-in-text-block"])  # only the colours differ
+    assert not light + dark, f"Light:\n{light}\nDark:\n{dark}"
 
 
 @pytest.mark.parametrize("name", PAGES)
@@ -55,21 +59,17 @@ def test_page_comes_alive_fits_a_phone_and_is_accessible(new_reader, name):
         expect(exercise.locator(".cm-editor")).to_be_visible()
 
     assert page.evaluate("document.documentElement.scrollWidth") <= 375
-    assert serious_findings(page) == []
-    use_dark_mode(page)
-    assert serious_findings(page, ["color-contrast", "link-in-text-block"]) == []
+    assert_accessible_in_light_and_dark(page)
 
 
 def test_verdicts_are_accessible_and_the_audit_can_fail(reader):
     page = reader.open("06-collapse")
     box = reader.exercise("newly_definite")
     assert box.run("print(1)\ndef newly_definite(before, after): return [9]", "Check") == "failed"
-    assert serious_findings(page) == []
-    use_dark_mode(page)
-    assert serious_findings(page, ["color-contrast"]) == []
+    assert_accessible_in_light_and_dark(page)
 
     box.verdict.evaluate("verdict => verdict.append(document.createElement('button'))")
-    assert len(serious_findings(page, ["button-name"])) == 1
+    assert audit(page, ["button-name"]).startswith("button-name")
 
 
 def test_every_page_of_the_book_is_in_the_table_of_contents():

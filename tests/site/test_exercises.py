@@ -10,7 +10,11 @@ from tests.site.reader import Reader, moves, play, practice, wake
 pytestmark = pytest.mark.browser
 
 CHAPTER, NAME = "06-collapse", "newly_definite"
-LOOP = f"def {NAME}(before, after):\n    print('going round')\n    while True:\n        pass"
+LOOP = f"""def {NAME}(before, after):
+    undecided = [column for column, chance in enumerate(before) if 0.01 < chance < 0.99]
+    while 0 not in undecided and 4 not in undecided:
+        print("going round")
+    return []"""
 
 STOP_UNLESS_IT_GAVE_UP = """notice => {
     if (notice.textContent.endsWith("Stop")) notice.querySelector("button").click();
@@ -131,23 +135,20 @@ def test_a_board_runs_on_the_readers_function_and_says_when_it_raises(box, stage
 
 
 def test_a_board_on_an_endless_function_says_so_and_carries_on_from_where_it_was(box, stage):
-    second_call_loops = "calls = []\n" + LOOP.replace(
-        "    print", "    calls.append(1)\n    if len(calls) == 1:\n        return []\n    print"
-    )
-    box.write(second_call_loops)
+    box.write(LOOP)
     stage.get_by_role("button", name="Play with my code").click()
     board = wake(stage.locator("qgame-board"))
-    play(board, "measure 3")
+    play(board, "measure 0")
     after_one = moves(board)
 
-    board.locator('[data-action="measure 2"]').click()
+    board.locator('[data-action="measure 4"]').click()
     expect(stage.locator(".qgame-output")).to_contain_text("going round")
     notice = stage.locator(".qgame-notice").element_handle()
     stage.page.wait_for_function(STOP_UNLESS_IT_GAVE_UP, arg=notice)
 
     expect(stage.locator(".qgame-notice")).to_contain_text("Your code did not finish")
-    stage.get_by_role("button", name="Try again").click()
-    expect(board).to_have_attribute("data-moves", str(after_one + 1))
+    play(board, "measure 3")
+    assert moves(board) == after_one + 1
 
 
 def test_one_move_log_gives_the_same_state_in_the_browser_and_in_cpython(box):

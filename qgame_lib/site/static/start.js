@@ -36,6 +36,7 @@ function setUpPage() {
     openWhenNear(new LiveBoard(host, { spec: JSON.parse(host.dataset.spec) }));
   });
   setUpSidebar();
+  each(".cell summary[aria-label]:not(qgame-board *)", (fold) => fold.removeAttribute("aria-label"));
   each(".bd-article :is(pre, .math, .cell_output)", (box) => overflowWatcher.observe(box));
 
   document.removeEventListener("click", keepEarlyClick);
