@@ -49,7 +49,8 @@ class Chance:
     def draws(self, purpose: str, count: int) -> NDArray[np.float64]:
         """Return `count` numbers, uniform in [0, 1)."""
         stream = hashlib.shake_256(f"{self.key} {purpose}".encode()).digest(8 * count)
-        return (np.frombuffer(stream, dtype="<u8") >> np.uint64(11)) / 2.0**53
+        top_bits = np.frombuffer(stream, dtype="<u8") >> np.uint64(11)
+        return np.asarray(top_bits / 2.0**53, dtype=float)
 
     def draw(self, purpose: str) -> float:
         """Return one number, uniform in [0, 1)."""

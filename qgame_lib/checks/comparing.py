@@ -81,7 +81,8 @@ def same_channel(yours: Any, expected: Any) -> bool:
     """Compare lists of Kraus operators, or Qiskit channels, by their action on every state."""
 
     def action(channel: Any) -> NDArray[np.complex128]:
-        return np.sum([np.kron(each, each.conj()) for each in as_kraus(channel)], axis=0)
+        terms = [np.kron(each, each.conj()) for each in as_kraus(channel)]
+        return np.asarray(np.sum(terms, axis=0), dtype=complex)
 
     _same_shape(as_kraus(yours)[0], as_kraus(expected)[0])
     return same_numbers(action(yours), action(expected))

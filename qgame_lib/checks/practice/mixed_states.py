@@ -44,7 +44,7 @@ def _recipes(rng: np.random.Generator) -> list[tuple[list[float], list[Complex]]
 
 
 def _into_floats(chances: Sequence[float], states: Sequence[Complex]) -> Any:
-    total = np.zeros((len(states[0]), len(states[0])))
+    total: Any = np.zeros((len(states[0]), len(states[0])))
     for chance, state in zip(chances, states, strict=True):
         total += chance * np.outer(state, state.conj())
     return total
@@ -75,7 +75,7 @@ EXERCISES = [
             ),
             Mistake(
                 lambda state: state @ state.conj().T,
-                "`.T` does nothing to a flat array, so `@` gives the inner product. Use `np.outer`.",
+                "`.T` does nothing to a flat array, so `@` is the inner product. Use `np.outer`.",
             ),
         ],
     ),

@@ -54,7 +54,7 @@ def clean_chance(ops: Counts, errors: Counts) -> float:
 
 def _distance_over(results: Iterable[str], first: Counts, second: Counts) -> float:
     shares = [[c.get(result, 0) / sum(c.values()) for result in results] for c in (first, second)]
-    return float(np.abs(np.subtract(*shares)).sum() / 2)
+    return float(np.abs(np.subtract(shares[0], shares[1])).sum() / 2)
 
 
 EXERCISES = [

@@ -61,7 +61,8 @@ def _updated_in_place(if_healthy: Numbers, if_infected: Numbers, level: int) -> 
 
 def _evidence(rng: np.random.Generator) -> list[tuple[Numbers, Numbers, int]]:
     sizes = [(2, 1), (4, 2), (6, 5), (12, 4)]
-    return [(*rng.uniform(0.4, 1, (2, size)).round(1).tolist(), level) for size, level in sizes]
+    drawn = [(rng.uniform(0.4, 1, (2, size)).round(1).tolist(), level) for size, level in sizes]
+    return [(if_healthy, if_infected, level) for (if_healthy, if_infected), level in drawn]
 
 
 def _from_both_starts(*stories: Story) -> list[tuple[int, Story]]:
