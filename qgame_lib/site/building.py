@@ -66,7 +66,7 @@ def _complaints(log: list[str]) -> str:
     progress = re.compile(r"%\]|\.\.\. (done|none found)?$|\[mystnb\]$|^\[IPKernelApp\]|^$")
     plain = (re.sub(r"\x1b\[[\d;]*[mK]", "", line).rstrip() for line in log)
     text = "\n".join(line for line in plain if not progress.search(line))
-    first = re.search(r"^.*(WARNING|ERROR|[Ee]rror|cannot be built)", text, re.M)
+    first = re.search(r"^.*(WARNING|ERROR|Error\b|\berror\b|cannot be built)", text, re.M)
     own_traceback = 'Traceback (most recent call last):\n  File "<string>"'
     complaints = text[first.start() if first else 0 :]
     return complaints.partition(own_traceback)[0] or complaints

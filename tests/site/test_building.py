@@ -58,4 +58,5 @@ def test_every_fault_in_a_chapter_is_reported_and_no_site_is_kept(tmp_path):
     with pytest.raises(CommandError) as failure:
         built_book(write_book(tmp_path / "source", *faults.values()))
     assert [words for words in faults if words not in str(failure.value)] == []
+    assert "NbParserConfig" not in str(failure.value), "the log starts at its first complaint"
     assert not list((cache_root() / "books").rglob("index.html"))
