@@ -1,5 +1,6 @@
 """The `qgame` command. Each subcommand is the `command` of the module that has its name."""
 
+import sys
 from importlib import import_module
 from typing import Any
 
@@ -21,6 +22,9 @@ class _Qgame(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
+        # If this optional package is installed, jsonschema builds its parsers on import, which
+        # takes seconds. They check a format of address that no notebook's schema uses.
+        sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
         try:
             return super().invoke(ctx)
         except BrokenPipeError:

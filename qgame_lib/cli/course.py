@@ -1,6 +1,5 @@
 """`qgame course`: an instructor's commands, from a new course to its grades."""
 
-import sys
 from importlib import import_module
 from pathlib import Path
 
@@ -38,16 +37,13 @@ class _Commands(click.Group):
         if cmd_name not in _HOMES:
             return None
         module = import_module(f"qgame_lib.cli.{_HOMES[cmd_name]}")
-        found: click.Command = getattr(module, "command" if cmd_name == "grade" else cmd_name)
+        found: click.Command = getattr(module, cmd_name)
         return found
 
 
 @click.group("course", cls=_Commands)
 def command() -> None:
     """Run a class with nbgrader. Every command but init works inside a course's folder."""
-    # If this optional package is installed, jsonschema builds its parsers on import, which doubles
-    # the time to start. They check a format of address that no notebook's schema uses.
-    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
 
 
 @click.command()

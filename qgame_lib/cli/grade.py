@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from qgame_lib.course.grading.jobs import Limits
+from qgame_lib.course.names import printable
 from qgame_lib.errors import CommandError
 
 if TYPE_CHECKING:
@@ -24,7 +25,7 @@ def _limit(name: str, kind: Any, text: str, default: str = "") -> Callable[[_Com
     return click.option(f"--{name}", type=kind, metavar="N", help=f"{text}  [default: {default}]")
 
 
-@click.command("grade")
+@click.command()
 @click.argument("assignment")
 @click.option("--student", "students", multiple=True, metavar="ID", help="Only this student.")
 @click.option("--force", is_flag=True, help="Grade again even what is up to date.")
@@ -43,7 +44,7 @@ def _limit(name: str, kind: Any, text: str, default: str = "") -> Callable[[_Com
 @_limit("processes", click.IntRange(1, 1024), "Processes for each submission.")
 @_limit("output-mb", click.IntRange(1, 100), "Output kept from each cell.")
 @_limit("disk-mb", _MEGABYTES, "Files that each submission may write.")
-def command(
+def grade(
     assignment: str,
     students: tuple[str, ...],
     force: bool,
@@ -83,21 +84,16 @@ class _Display:
         self._task = self._progress.add_task("Grading", total=submissions, visible=submissions > 0)
 
     def note(self, text: str) -> None:
-        self._progress.console.print(_printable(text))
+        self._progress.console.print(printable(text))
 
     def advance(self) -> None:
         self._progress.advance(self._task)
 
 
-def _printable(text: str) -> str:
-    """Keep a student's file name from sending commands to the terminal."""
-    return "".join(c if c.isprintable() or c == "\n" else "?" for c in text)
-
-
 def _conclude(assignment: str, summary: "Summary") -> None:
     for status, causes in (("ungradable", summary.ungradable), ("pending", summary.pending)):
         for student, cause in causes.items():
-            click.echo(_printable(f"{student} is {status}: {cause}"))
+            click.echo(printable(f"{student} is {status}: {cause}"))
     counts = {
         "already up to date": summary.up_to_date,
         "ungradable": len(summary.ungradable),
