@@ -15,10 +15,10 @@ from qgame_lib.course.folder import Course
 from qgame_lib.course.ledger import Ledger, Receipt
 from qgame_lib.course.lms import filenames
 from qgame_lib.course.lms.archives import MAX_MEGABYTES, open_download
-from qgame_lib.course.lms.downloads import TIMESTAMP, Attempt, Sender, bundles
+from qgame_lib.course.lms.downloads import Attempt, Sender, bundles
 from qgame_lib.course.lms.sheets import Sheet
 from qgame_lib.course.matching import Doubt, match_senders, sender_key
-from qgame_lib.course.names import unused
+from qgame_lib.course.names import TIMESTAMP, unused
 from qgame_lib.course.records import record_path
 from qgame_lib.course.roster import enrol
 from qgame_lib.course.students import Students

@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 import nbformat
 
 from qgame_lib.content import content_root
+from qgame_lib.course import stored
 from qgame_lib.course.folder import CONFIG_FILE
 from qgame_lib.course.settings import Settings
 from qgame_lib.errors import CommandError
@@ -25,7 +26,7 @@ def create_course(destination: Path, settings: Settings) -> None:
     if destination.exists():
         if not destination.is_dir() or any(p.name[0] != "." for p in destination.iterdir()):
             raise CommandError(f"{destination} is not empty. Name a new or an empty folder.")
-        if (destination / ".qgame").exists():
+        if (destination / stored.FOLDER).exists():
             raise CommandError(f"{destination} holds a course's .qgame folder. Name another.")
     with TemporaryDirectory() as scratch:
         draft = Path(scratch, "course")

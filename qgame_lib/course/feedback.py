@@ -1,13 +1,14 @@
 """A page for each student, built from marks and messages alone, so no test code can reach it."""
 
 from qgame_lib.course.folder import Course
+from qgame_lib.course.names import TIMESTAMP
 from qgame_lib.course.pages import render
 from qgame_lib.course.results import Results, Standing, Status
 from qgame_lib.course.settings import Settings
 from qgame_lib.files import write_atomically
 
 # `nbgrader release_feedback` needs these beside the page, to return it through the exchange.
-_EXCHANGE_FILES = ("timestamp.txt", "submission_secret.txt")
+_EXCHANGE_FILES = (TIMESTAMP, "submission_secret.txt")
 
 
 def write_feedback(course: Course, results: Results) -> list[Standing]:

@@ -16,6 +16,7 @@ from sqlalchemy import create_engine, inspect
 from sqlalchemy.exc import DatabaseError
 from traitlets.config.loader import Config, PyFileConfigLoader
 
+from qgame_lib.course import stored
 from qgame_lib.errors import CommandError
 
 CONFIG_FILE = "nbgrader_config.py"
@@ -40,7 +41,7 @@ class Course:
             raise CommandError(f"{self.root} is not a course: it has no {CONFIG_FILE}. {advice}")
         self.config = _read_config(self.root)
         self.directory = CourseDirectory(config=deepcopy(self.config))
-        self.state = self.root / ".qgame"
+        self.state = self.root / stored.FOLDER
         self._lock = FileLock(self.state / "lock")
 
     def source(self, assignment: str) -> Path:

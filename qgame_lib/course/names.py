@@ -5,6 +5,11 @@ import unicodedata
 from collections.abc import Container
 from pathlib import PurePosixPath
 
+# nbgrader reads the time of handing in from this file.
+TIMESTAMP = "timestamp.txt"
+# What operating systems and Jupyter leave among a student's files.
+LITTER = frozenset({"__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini", ".ipynb_checkpoints"})
+
 _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|\Z)", re.IGNORECASE)
 _MAX_BYTES = 120
 

@@ -4,14 +4,11 @@ A record is one JSON file, `<course>/.qgame/records/<assignment>/<student>.json`
 the folders that nbgrader copies. Every text in it is fit to show to the student whose work it is.
 """
 
-import json
-from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
-from qgame_lib.errors import CommandError
-from qgame_lib.files import write_atomically
+from qgame_lib.course import stored
 
 VERSION = 1
 
@@ -26,11 +23,10 @@ Outcome = Literal["passed", "partial", "check", "error", "stopped"]
 
 @dataclass(frozen=True)
 class CellResult:
-    """How one test cell went. `problem` is the grade_id of the answer cell that it tests."""
+    """How one test cell went."""
 
     notebook: str
     grade_id: str
-    problem: str
     outcome: Outcome
     message: str = ""
 
@@ -59,47 +55,25 @@ class Record:
 
 
 def record_path(course_root: Path, assignment: str, student: str) -> Path:
-    return course_root / ".qgame" / "records" / assignment / f"{student}.json"
+    return course_root / stored.FOLDER / "records" / assignment / f"{student}.json"
 
 
 def write_record(course_root: Path, record: Record) -> None:
-    text = json.dumps({"version": VERSION, **asdict(record)}, indent=1)
-    write_atomically(record_path(course_root, record.assignment, record.student), text + "\n")
+    path = record_path(course_root, record.assignment, record.student)
+    stored.save(path, VERSION, asdict(record))
 
 
 def read_record(course_root: Path, assignment: str, student: str) -> Record | None:
     """Return the student's record, or None if `qgame course grade` has not seen their work."""
     path = record_path(course_root, assignment, student)
-    return _read(path) if path.is_file() else None
+    remedy = f"Run `qgame course grade {assignment}` to make it again."
+    return stored.load(path, VERSION, _record, remedy) if path.is_file() else None
 
 
-def read_records(course_root: Path, assignment: str) -> Iterator[Record]:
-    """Yield an assignment's records one at a time, in the order of the students' ids."""
-    folder = record_path(course_root, assignment, "any").parent
-    for path in sorted(folder.glob("*.json"), key=lambda path: path.stem):
-        yield _read(path)
-
-
-class DamagedRecord(CommandError):
-    """A record that cannot be read. Grading the submission again replaces it."""
-
-
-def _read(path: Path) -> Record:
-    try:
-        fields = json.loads(path.read_bytes())
-        if (version := fields.pop("version")) > VERSION:
-            raise CommandError(
-                f"{path} is a version {version} record, and this qgame reads version {VERSION}. "
-                "Upgrade qgame-lib."
-            )
-        if fields["status"] not in get_args(Status):
-            raise ValueError(f"unknown status {fields['status']!r}")
-        fields["tests"] = tuple(CellResult(**test) for test in fields["tests"])
-        fields["repairs"] = tuple(fields["repairs"])
-        fields["incidents"] = tuple(fields["incidents"])
-        return Record(**fields)
-    except (ValueError, TypeError, KeyError, AttributeError) as error:
-        raise DamagedRecord(
-            f"{path} is damaged ({error}). Run `qgame course grade {path.parent.name}` to make "
-            "it again."
-        ) from error
+def _record(**fields: Any) -> Record:
+    if fields["status"] not in get_args(Status):
+        raise ValueError(f"unknown status {fields['status']!r}")
+    fields["tests"] = tuple(CellResult(**test) for test in fields["tests"])
+    fields["repairs"] = tuple(fields["repairs"])
+    fields["incidents"] = tuple(fields["incidents"])
+    return Record(**fields)

@@ -50,6 +50,16 @@ def release_stock(destination: Path) -> None:
                     shutil.copyfile(file, target)
 
 
+def explain(error: BaseException) -> str:
+    """Return nbgrader's objection to a source notebook, with advice where it gives none."""
+    if "submissions associated" in str(error):
+        return (
+            "cells were added or removed after work was graded. You can change what a cell holds "
+            "and its points, so put a new test into an existing test cell"
+        )
+    return (str(error).strip().splitlines() or [repr(error)])[0].rstrip(".")
+
+
 class _Generate(GenerateAssignment):  # type: ignore[misc]
     def init_notebooks(self) -> None:
         # nbgrader's version reads a course folder named like "Physics [2027]" as a pattern.
@@ -89,11 +99,6 @@ def _generate(course: Course, assignment: str, into: Path, *, record: bool) -> P
     try:
         converter.start()
     except NbGraderException as error:
-        cause = str(causes.errors[0] if causes.errors else error).strip().rstrip(".")
-        if "submissions associated" in cause:
-            cause += (
-                ". Once work is graded you can change what a cell holds and its points, but not "
-                "which cells there are. Put the new test into an existing test cell"
-            )
+        cause = explain(causes.errors[0] if causes.errors else error)
         raise CommandError(f"{assignment} was not released: {cause}.") from error
     return Path(directory.format_path(directory.release_directory, ".", assignment))

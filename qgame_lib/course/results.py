@@ -10,11 +10,12 @@ from sqlalchemy.orm import selectinload
 
 from qgame_lib.checks.feedback import Feedback, parse
 from qgame_lib.course.folder import Course
-from qgame_lib.course.grading.finding import Ungradable, read_folder
 from qgame_lib.course.grading.fingerprints import work_fingerprint
+from qgame_lib.course.grading.submitted import Ungradable, read_folder
 from qgame_lib.course.ledger import Ledger, Receipt
 from qgame_lib.course.outline import CellKey, Place, outline, read_notebook
-from qgame_lib.course.records import DamagedRecord, Record, read_record, record_path
+from qgame_lib.course.records import Record, read_record, record_path
+from qgame_lib.course.stored import Damaged
 from qgame_lib.course.students import Student, Students
 from qgame_lib.errors import CommandError
 
@@ -161,7 +162,7 @@ def _standing(
 ) -> Standing:
     try:
         record = read_record(course.root, assignment, student.id)
-    except DamagedRecord:
+    except Damaged:
         return Standing(student, Status.NOT_GRADED, "The grader's record is damaged.")
     present = course.submitted(student.id, assignment).is_dir()
     extension = submission.extension if submission else None

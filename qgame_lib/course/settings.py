@@ -19,10 +19,10 @@ class Settings:
 
     @classmethod
     def load(cls, root: Path) -> "Settings":
-        return stored.load(root / ".qgame" / "course.json", VERSION, cls)
+        return stored.load(root / stored.FOLDER / "course.json", VERSION, cls)
 
     def save(self, root: Path) -> None:
-        stored.save(root / ".qgame" / "course.json", VERSION, asdict(self))
+        stored.save(root / stored.FOLDER / "course.json", VERSION, asdict(self))
 
     def link(self, section: str) -> str:
         """Return the address of a section, named as in a check's `Read` line."""

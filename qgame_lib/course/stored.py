@@ -8,10 +8,19 @@ from typing import Any, TypeVar
 from qgame_lib.errors import CommandError
 from qgame_lib.files import write_atomically
 
+FOLDER = ".qgame"
+_RESTORE = (
+    "Restore it from a backup, or delete it and repeat the `qgame course` command that made it."
+)
+
 T = TypeVar("T")
 
 
-def load(path: Path, version: int, build: Callable[..., T]) -> T:
+class Damaged(CommandError):
+    """A stored file that cannot be read."""
+
+
+def load(path: Path, version: int, build: Callable[..., T], remedy: str = _RESTORE) -> T:
     """Return `build` called with the file's fields, or with none if there is no file yet."""
     if not path.exists():
         return build()
@@ -24,11 +33,9 @@ def load(path: Path, version: int, build: Callable[..., T]) -> T:
             )
         return build(**fields)
     except (ValueError, TypeError, KeyError, AttributeError) as error:
-        raise CommandError(
-            f"{path} is damaged ({error!r}). Restore it from a backup, or delete it and repeat "
-            "the `qgame course` command that made it."
-        ) from error
+        raise Damaged(f"{path} is damaged ({error!r}). {remedy}") from error
 
 
 def save(path: Path, version: int, fields: dict[str, Any]) -> None:
+    """Write the fields under their version, whole or not at all."""
     write_atomically(path, json.dumps({"version": version, **fields}, indent=1) + "\n")

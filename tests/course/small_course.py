@@ -91,7 +91,7 @@ def mark(course, assignment, student, small=2, large=3, message="", **record):
         for name, score in (("double-small", small), ("double-large", large)):
             gradebook.find_grade(name, assignment, assignment, student).auto_score = score
             outcome = ("passed", "") if score else ("check", message)
-            tests.append(CellResult(assignment, name, "double", *outcome))
+            tests.append(CellResult(assignment, name, *outcome))
         gradebook.db.commit()
     record = {"status": "graded", "tests": tuple(tests)} | record
     write_record(course.root, Record(assignment, student, **record))

@@ -15,10 +15,11 @@ from nbgrader.preprocessors import ClearSolutions, SaveCells
 from sqlalchemy.engine import make_url
 
 from qgame_lib.course.folder import Course
-from qgame_lib.course.grading.finding import list_files
 from qgame_lib.course.grading.jobs import Files
 from qgame_lib.course.grading.reading import Entry
+from qgame_lib.course.grading.submitted import list_files
 from qgame_lib.course.grading.template import Slot, Template
+from qgame_lib.course.releasing import explain
 from qgame_lib.errors import CommandError
 
 # nbgrader logs what it then raises, and warns of things that the records already say.
@@ -97,13 +98,7 @@ def _template(course: Course, assignment: str, path: Path) -> tuple[Template, bo
             for cell, released, solution in zip(graded, notebook.cells, solved, strict=True)
         ]
     except Exception as error:
-        cause = (str(error).strip().splitlines() or [repr(error)])[0].rstrip(".")
-        if "submissions associated" in cause:
-            cause = (
-                "cells were added or removed after work was graded. You can change what a cell "
-                "holds and its points, so put a new test into an existing test cell"
-            )
-        raise CommandError(f"Nothing was graded, because of {path}: {cause}.") from error
+        raise CommandError(f"Nothing was graded, because of {path}: {explain(error)}.") from error
     return Template(path.stem, slots, notebook.metadata), saved
 
 

@@ -18,17 +18,21 @@ from nbgrader.preprocessors import Execute
 from nbgrader.utils import parse_utc
 
 from qgame_lib.course.folder import Course
-from qgame_lib.course.grading import finding, sandbox
+from qgame_lib.course.grading import sandbox
 from qgame_lib.course.grading.assignment import Assignment, load_assignment, private_paths
 from qgame_lib.course.grading.cluster import DaskCluster
 from qgame_lib.course.grading.executors import Executor, LocalPool, usable_cores
 from qgame_lib.course.grading.filing import Filing
+from qgame_lib.course.grading.finding import Submission, find
 from qgame_lib.course.grading.fingerprints import fingerprint, library_fingerprint, work_fingerprint
 from qgame_lib.course.grading.jobs import Files, GraderFault, Job, JobResult, Limits
 from qgame_lib.course.grading.scores import Scores
+from qgame_lib.course.grading.submitted import Ungradable, merge, read_folder
 from qgame_lib.course.grading.trial import CannotConfine, try_solutions
 from qgame_lib.course.grading.verdicts import judge
-from qgame_lib.course.records import DamagedRecord, Record, Status, read_record, write_record
+from qgame_lib.course.names import TIMESTAMP
+from qgame_lib.course.records import Record, Status, read_record, write_record
+from qgame_lib.course.stored import Damaged
 from qgame_lib.errors import CommandError
 
 
@@ -108,7 +112,7 @@ def _students(course: Course, name: str, chosen: Sequence[str]) -> list[str]:
 @dataclass
 class _Work:
     record: Record
-    submission: finding.Submission
+    submission: Submission
     timestamp: datetime | None
     files: Files
 
@@ -146,13 +150,13 @@ class _Batch:
         name = self._assignment.name
         try:
             record = read_record(self._course.root, name, student)
-        except DamagedRecord:
+        except Damaged:
             record = None
         if record is None or record.status != "graded" or self._options.force:
             return True
         try:
             same_work = record.submission_fingerprint == self._read(student)[1]
-        except (finding.Ungradable, OSError):
+        except (Ungradable, OSError):
             return True
         is_stored = student in self._scores.extensions
         is_filed = self._course.autograded(student, name).is_dir()
@@ -197,7 +201,7 @@ class _Batch:
 
     def _read(self, student: str) -> tuple[Files, str]:
         folder = self._course.submitted(student, self._assignment.name)
-        files = finding.read_folder(folder, self._course.directory.ignore)
+        files = read_folder(folder, self._course.directory.ignore)
         return files, work_fingerprint(files, self._scores.extensions.get(student))
 
     def _prepare(self, student: str) -> _Work:
@@ -205,8 +209,8 @@ class _Batch:
         if student not in self._scores.students and not self._may_enrol:
             raise GraderFault("this student is not in the gradebook, and create_student is off")
         files, digest = self._read(student)
-        submission = finding.find(files, assignment.templates, self._course.directory.ignore)
-        stamp = {path: files[path] for path in files.keys() & {finding.TIMESTAMP}}
+        submission = find(files, assignment.templates, self._course.directory.ignore)
+        stamp = {path: files[path] for path in files.keys() & {TIMESTAMP}}
         layers = [assignment.editable, submission.files, assignment.files, stamp]
         record = Record(
             assignment.name,
@@ -217,7 +221,7 @@ class _Batch:
             assignment_fingerprint=self._fingerprint,
             confined=self._options.confined,
         )
-        return _Work(record, submission, _timestamp(stamp), finding.merge(layers))
+        return _Work(record, submission, _timestamp(stamp), merge(layers))
 
     def _finish_some(self, running: dict[Future[JobResult], _Work]) -> None:
         for future in wait(running, return_when=FIRST_COMPLETED).done:
@@ -228,8 +232,8 @@ class _Batch:
         result, student = future.result(), work.record.student
         verdicts = {n: judge(m, result.notebooks[n]) for n, m in work.submission.notebooks.items()}
         self._write(student, "pending", "Grading was interrupted.")
-        written = {path: data for path, data in result.files.items() if path != finding.TIMESTAMP}
-        self._filing.store(student, verdicts, finding.merge([work.files, written]))
+        written = {path: data for path, data in result.files.items() if path != TIMESTAMP}
+        self._filing.store(student, verdicts, merge([work.files, written]))
         before, after = self._scores.store(student, work.timestamp, verdicts)
         if before is not None and abs(after - before) > 1e-9:
             self.summary.changed[student] = (before, after)
@@ -248,7 +252,7 @@ class _Batch:
         """Take a step for one student, so that nothing in their work can stop the others'."""
         try:
             return step()
-        except finding.Ungradable as reason:
+        except Ungradable as reason:
             if self._may_enrol:
                 self._scores.add_student(student)
             self.summary.ungradable[student] = self._write(student, "ungradable", str(reason))
@@ -267,11 +271,9 @@ class _Batch:
 
 
 def _timestamp(stamp: Files) -> datetime | None:
-    text = stamp.get(finding.TIMESTAMP, b"").decode("utf-8-sig", errors="replace").strip()
+    text = stamp.get(TIMESTAMP, b"").decode("utf-8-sig", errors="replace").strip()
     try:
         parsed: datetime | None = parse_utc(text) if text else None
     except (ValueError, OverflowError) as error:
-        raise GraderFault(
-            f"{finding.TIMESTAMP} holds {text[:40]!r}, which is not a time"
-        ) from error
+        raise GraderFault(f"{TIMESTAMP} holds {text[:40]!r}, which is not a time") from error
     return parsed

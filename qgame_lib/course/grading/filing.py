@@ -12,8 +12,8 @@ from nbgrader.converters import Autograde
 from nbgrader.preprocessors import LimitOutput
 
 from qgame_lib.course.folder import Course
-from qgame_lib.course.grading.finding import merge
 from qgame_lib.course.grading.jobs import Files
+from qgame_lib.course.grading.submitted import merge
 from qgame_lib.course.grading.verdicts import Verdict
 
 

@@ -1,32 +1,19 @@
 """Finding an assignment's notebooks among a student's files, by their content."""
 
-import io
-import os
 import re
-import zipfile
-import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from fnmatch import fnmatch
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 
-from qgame_lib.course.grading.jobs import MEGABYTE, Files
+from qgame_lib.course.grading.jobs import Files
 from qgame_lib.course.grading.matching import likeness
 from qgame_lib.course.grading.mending import Mended, mend
-from qgame_lib.course.grading.reading import LARGEST_NOTEBOOK, Unreadable, read_notebook
+from qgame_lib.course.grading.reading import Unreadable, read_notebook
+from qgame_lib.course.grading.submitted import Ungradable, unpack
 from qgame_lib.course.grading.template import Template
+from qgame_lib.course.names import TIMESTAMP
 
-MOST_BYTES = LARGEST_NOTEBOOK
-MOST_FILES = 2000
-TIMESTAMP = "timestamp.txt"
-_LITTER = ["__MACOSX", ".ipynb_checkpoints", "._*", ".DS_Store", "Thumbs.db", ".git", ".venv"]
-_LITTER += ["__pycache__", "*-checkpoint.ipynb", ".virtual_documents"]
 _DOCUMENTS = (".ipynb", ".json", ".pdf", ".html", ".htm", ".docx", ".py", ".rar", ".7z", ".gz")
-_BAD_ZIP = (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, OSError, ValueError)
-
-
-class Ungradable(Exception):
-    """The files hold nothing that can be graded. The text says why."""
 
 
 @dataclass
@@ -39,48 +26,10 @@ class Submission:
     incidents: list[str] = field(default_factory=list)
 
 
-def is_litter(path: str, ignore: Sequence[str] = ()) -> bool:
-    return any(fnmatch(part, junk) for part in path.split("/") for junk in [*_LITTER, *ignore])
-
-
-def is_safe(path: str) -> bool:
-    """Say whether a relative path stays inside its folder on every system."""
-    parts = path.split("/")
-    odd = any(part.strip(". ") == "" or len(part.encode(errors="replace")) > 240 for part in parts)
-    return not odd and len(path) < 500 and path.isprintable() and not re.search(r"[\\:]", path)
-
-
-def list_files(folder: Path, ignore: Sequence[str] = (), *, links: bool = False) -> Iterator[str]:
-    """Yield the paths of a folder's files. A student's link could lead to the solutions."""
-    for parent, folders, names in os.walk(folder, onerror=_raise):
-        folders[:] = sorted(name for name in folders if not is_litter(name, ignore))
-        for path in sorted(Path(parent, name) for name in names if not is_litter(name, ignore)):
-            if path.is_file() and (links or not path.is_symlink()):
-                yield path.relative_to(folder).as_posix()
-
-
-def _raise(error: OSError) -> None:
-    raise error
-
-
-def read_folder(folder: Path, ignore: Sequence[str]) -> Files:
-    paths = list(list_files(folder, ignore))
-    _refuse_if_large([(folder / path).stat().st_size for path in paths])
-    return {path: (folder / path).read_bytes() for path in paths}
-
-
-def _refuse_if_large(sizes: list[int]) -> None:
-    if len(sizes) > MOST_FILES or sum(sizes) > MOST_BYTES:
-        raise Ungradable(
-            f"It holds {len(sizes)} files of {sum(sizes) / MEGABYTE:.0f} MB in all, and the limits "
-            f"are {MOST_FILES} files and {MOST_BYTES // MEGABYTE} MB."
-        )
-
-
 def find(files: Files, templates: Sequence[Template], ignore: Sequence[str] = ()) -> Submission:
     """Choose and mend a notebook for each template, or raise `Ungradable`."""
     faults: dict[str, str] = {}
-    unpacked = _unpack({p: c for p, c in files.items() if p != TIMESTAMP}, ignore, faults)
+    unpacked = unpack({p: c for p, c in files.items() if p != TIMESTAMP}, ignore, faults)
     candidates: dict[Template, dict[str, Mended]] = {template: {} for template in templates}
     for path, content in unpacked.items():
         try:
@@ -152,47 +101,3 @@ def _beside(notebook: str, files: Files) -> Files:
     moved = {str(path.relative_to(folder)): files[str(path)] for path in inside}
     loose = {path: content for path, content in files.items() if "/" not in path}
     return {p: content for p, content in (loose | moved).items() if not p.endswith(".ipynb")}
-
-
-def merge(layers: Iterable[Files]) -> Files:
-    """Lay sets of files over each other, leaving out any that cannot be written beside the rest."""
-    merged: Files = {}
-    folders: set[str] = set()
-    for layer in reversed(list(layers)):
-        for path, content in layer.items():
-            parents = {str(parent) for parent in PurePosixPath(path).parents}
-            clash = path in merged or path in folders or not parents.isdisjoint(merged)
-            if is_safe(path) and not clash:
-                merged[path] = content
-                folders |= parents
-    return merged
-
-
-def _unpack(files: Files, ignore: Sequence[str], faults: dict[str, str], depth: int = 2) -> Files:
-    """Add the members of each zip under `name.zip/`, in place of the zip if it has a notebook."""
-    unpacked = dict(files)
-    for path, content in files.items():
-        if not depth or not (content.startswith(b"PK\x03\x04") or path.lower().endswith(".zip")):
-            continue
-        try:
-            with zipfile.ZipFile(io.BytesIO(content)) as archive:
-                named = {info.filename.replace("\\", "/"): info for info in archive.infolist()}
-                members = {
-                    n: i for n, i in named.items() if is_safe(n) and not is_litter(n, ignore)
-                }
-                if not any(re.search(r"\.(ipynb|zip$)", name.lower()) for name in members):
-                    continue  # data, such as a .npz
-                sizes = [info.file_size for info in members.values()]
-                _refuse_if_large([*map(len, unpacked.values()), *sizes])
-                inner = {}
-                for name, info in members.items():
-                    with archive.open(info) as member:  # never more than it claims to hold
-                        inner[f"{path}/{name}"] = member.read(info.file_size)
-        except _BAD_ZIP as error:
-            locked = "password" in str(error)
-            faults[path] = f"{path} is a zip that {'needs a password' if locked else 'is damaged'}."
-            continue
-        del unpacked[path]
-        unpacked |= _unpack(inner, ignore, faults, depth - 1)
-        _refuse_if_large([len(data) for data in unpacked.values()])
-    return unpacked

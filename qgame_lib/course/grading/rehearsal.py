@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from qgame_lib.checks.feedback import parse
-from qgame_lib.course.grading import finding
 from qgame_lib.course.grading.executors import LocalPool
 from qgame_lib.course.grading.jobs import MEGABYTE, CellRun, Files, GraderFault, Job, Limits
 from qgame_lib.course.grading.matching import is_intact
 from qgame_lib.course.grading.mending import Mended, mend
 from qgame_lib.course.grading.reading import LARGEST_NOTEBOOK, Entry, Unreadable, read_notebook
 from qgame_lib.course.grading.statements import functions, is_stub
+from qgame_lib.course.grading.submitted import is_litter, merge
 from qgame_lib.course.grading.template import Slot, Template
 from qgame_lib.course.grading.verdicts import describe, first_error, judge
 from qgame_lib.errors import CommandError
@@ -120,11 +120,11 @@ def _files_beside(notebook: Path) -> Files:
     room = _MOST_BYTES_BESIDE
     for _, size, path in sorted(found)[:_MOST_FILES_BESIDE]:
         name = path.relative_to(notebook.parent).as_posix()
-        if size <= room and not finding.is_litter(name):
+        if size <= room and not is_litter(name):
             with suppress(OSError):
                 files[name] = path.read_bytes()
                 room -= size
-    return finding.merge([files])
+    return merge([files])
 
 
 def _checks_in(entry: Entry, run: CellRun, title: str) -> list[Line]:

@@ -50,13 +50,9 @@ def judge(mended: Mended, runs: list[CellRun]) -> Verdict:
             verdict.scores[entry.grade_id] = _score(cell)
         if slot is not None and slot.is_test:
             outcome, message = _explain(slot, run, verdict.scores[slot.grade_id] or 0, mended)
-            problem = mended.template.problems[slot]
             if outcome == "error":
-                message = _with_cause(message, problem, trouble)
-            name = mended.template.name
-            verdict.tests.append(
-                CellResult(name, slot.grade_id, problem.grade_id, outcome, message)
-            )
+                message = _with_cause(message, mended.template.problems[slot], trouble)
+            verdict.tests.append(CellResult(mended.template.name, slot.grade_id, outcome, message))
         elif run.stopped:
             trouble.append((entry, slot, f"{title} {run.stopped}."))
         elif (error := first_error(run)) and not (slot and slot.is_private):

@@ -15,13 +15,13 @@ from pathlib import Path
 from typing import IO
 
 from qgame_lib.course.lms.filenames import detect
+from qgame_lib.course.names import LITTER
 from qgame_lib.errors import CommandError
 
 MAX_MEGABYTES = 2000
 MAX_FILES = 50_000
 MAX_DEPTH = 20
 
-_LITTER = {"__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini", ".ipynb_checkpoints"}
 _UTF8_NAME, _ENCRYPTED = 0x800, 0x1
 _NOTHING = "Nothing was collected."
 
@@ -80,7 +80,7 @@ def _checked(found: Iterator[Entry], path: Path, max_megabytes: int) -> list[Ent
                 f"{path} holds more than {MAX_FILES} files, or folders more than {MAX_DEPTH} "
                 f"deep. Remove what is not students' work. {_NOTHING}"
             )
-        if _LITTER.isdisjoint(entry.parts) and not entry.parts[-1].startswith("._"):
+        if LITTER.isdisjoint(entry.parts) and not entry.parts[-1].startswith("._"):
             entries.append(entry)
     if not entries:
         raise CommandError(f"{path} holds no files. {_NOTHING}")

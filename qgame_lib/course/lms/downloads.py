@@ -13,9 +13,8 @@ from pathlib import Path, PurePosixPath
 from qgame_lib.course.lms import filenames
 from qgame_lib.course.lms.archives import Entry
 from qgame_lib.course.lms.filenames import Parts, Upload
-from qgame_lib.course.names import printable, safe_filename, safe_id, unused, words
+from qgame_lib.course.names import TIMESTAMP, printable, safe_filename, safe_id, unused, words
 
-TIMESTAMP = "timestamp.txt"
 _RECEIPT_NAME = re.compile(r"[^:\n]*:\s*(?P<name>.*)\((?P<login>[^()]+)\)\s*")
 
 
@@ -50,7 +49,7 @@ class Attempt:
         """Write the files into `folder`, none over another, and return their digest."""
         folder.mkdir(parents=True)
         digest = hashlib.sha256()
-        # nbgrader takes the time of handing in from this file, so a student may not supply it.
+        # A student may not supply their own time of handing in.
         reserved = set() if trust_timestamp else {TIMESTAMP}
         folders: dict[Parts, Path] = {(): folder}
         taken: dict[Path, set[str]] = defaultdict(set, {folder: reserved})

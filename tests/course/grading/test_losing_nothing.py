@@ -11,11 +11,11 @@ import psutil
 import pytest
 from click.testing import CliRunner
 
-from qgame_lib.cli.grade import command
+from qgame_lib.cli import main
 from qgame_lib.course.grading import batch
 from qgame_lib.course.grading.executors import LocalPool
 from qgame_lib.course.grading.jobs import Cell, Job, Limits
-from qgame_lib.course.records import read_records, record_path
+from qgame_lib.course.records import record_path
 from tests.course.grading.classes import (
     GRADE,
     Work,
@@ -35,7 +35,7 @@ CAPPED = "def square(x):\n    return min(x * x, 100)"
 
 def grade(course, monkeypatch, *arguments, status=0):
     monkeypatch.chdir(course.root)
-    result = CliRunner().invoke(command, ["ps1", "-j", "1", *FLAGS, *arguments])
+    result = CliRunner().invoke(main, ["course", "grade", "ps1", "-j", "1", *FLAGS, *arguments])
     assert result.exit_code == status, (result.output, result.exception)
     return result.output + str(result.exception or "")
 
@@ -167,7 +167,7 @@ def test_after_a_kill_two_graders_at_once_do_just_what_is_left(tmp_path):
         return subprocess.Popen(arguments, cwd=course.root, stdout=subprocess.PIPE, text=True)
 
     def finished():
-        return [r.student for r in read_records(course.root, "ps1") if r.status == "graded"]
+        return [s for s in expected if (found := record(course, s)) and found.status == "graded"]
 
     with start() as victim:
         wait_for(lambda: len(finished()) >= 2)

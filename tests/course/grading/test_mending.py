@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from nbgrader.nbgraderformat import MetadataValidator
 
-from qgame_lib.course.grading import finding
+from qgame_lib.course.grading import finding, submitted
 from qgame_lib.course.grading.assignment import load_assignment
 from qgame_lib.course.grading.jobs import CellRun
 from qgame_lib.course.grading.outputs import Outputs
@@ -105,15 +105,15 @@ def test_a_stray_comma_is_not_blamed_on_the_upload():
 
 
 def test_a_submission_past_the_limits_is_refused(course, monkeypatch, tmp_path):
-    monkeypatch.setattr(finding, "MOST_FILES", 2)
+    monkeypatch.setattr(submitted, "MOST_FILES", 2)
     for name in "abc":
         (tmp_path / name).touch()
-    with pytest.raises(finding.Ungradable, match="the limits are 2 files"):
-        finding.read_folder(tmp_path, [])
+    with pytest.raises(submitted.Ungradable, match="the limits are 2 files"):
+        submitted.read_folder(tmp_path, [])
 
 
 def test_one_damaged_notebook_of_two_is_not_a_zero(course):
     other = type(course.templates[0])("extra", [], {})
     files = {"ps1.ipynb": Work(course).encode(), "extra.ipynb": b'{"cells": ['}
-    with pytest.raises(finding.Ungradable, match=r"extra\.ipynb is cut short"):
+    with pytest.raises(submitted.Ungradable, match=r"extra\.ipynb is cut short"):
         finding.find(files, [*course.templates, other])

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from qgame_lib.course.records import read_record, read_records, record_path, write_record
+from qgame_lib.course.records import read_record, record_path, write_record
 from qgame_lib.errors import CommandError
 from qgame_lib.files import write_atomically
 
@@ -15,7 +15,7 @@ def test_a_version_1_record_opens_and_survives_a_round_trip(tmp_path):
     assert [test.passed for test in record.tests] == [True, False]
     assert record.repairs == ("Restored the deleted square-large.",)
     write_record(tmp_path / "copy", record)
-    assert list(read_records(tmp_path / "copy", "ps1")) == [record]
+    assert read_record(tmp_path / "copy", "ps1", "s01") == record
 
 
 @pytest.mark.parametrize(

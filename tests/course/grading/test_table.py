@@ -258,12 +258,8 @@ def test_no_repair_rewards_a_wrong_answer(course, student):
 def test_a_clean_notebook_needs_no_repair(course):
     clean = record(course, "clean")
     assert (course.scores["clean"], clean.repairs, clean.incidents) == (10, (), ())
-    assert [(t.grade_id, t.problem, t.passed) for t in clean.tests] == [
-        ("square-small", "square", True),
-        ("square-large", "square", True),
-        ("total-lists", "total", True),
-        ("total-edges", "total", True),
-    ]
+    passed = [test.grade_id for test in clean.tests if test.passed]
+    assert passed == ["square-small", "square-large", "total-lists", "total-edges"]
 
 
 def test_submitted_files_are_never_changed(course):
