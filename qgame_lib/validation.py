@@ -1,5 +1,6 @@
 """Turning what a caller passed into plain values, or saying why that cannot be done."""
 
+import re
 import reprlib
 from collections.abc import Collection, Iterable, Mapping
 from itertools import islice
@@ -34,6 +35,16 @@ def whole_number(
     if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
         raise error(f"{name} must be a whole number from {low:,} to {high:,}, not {shown(value)}.")
     return int(value)
+
+
+def number_in(text: str) -> int | None:
+    """Return the whole number that a player typed, or None if `text` is anything else.
+
+    >>> number_in(" 12 "), number_in("-1"), number_in("1_0"), number_in("²")
+    (12, -1, None, None)
+    """
+    digits = re.fullmatch("-?[0-9]{1,30}", text.strip())
+    return int(digits[0]) if digits else None
 
 
 def optional_limit(value: object, name: str, high: int) -> int | None:

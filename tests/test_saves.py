@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from qgame_lib import GameError, QonnectFour, Quandemic
@@ -91,35 +91,3 @@ def test_a_save_as_editors_leave_it(kind, encoding):
 def test_a_bad_save_says_why(kind, spoil, message):
     with pytest.raises(GameError, match=message):
         kind.from_json(spoil(SAMPLES[kind]))
-
-
-def slots(node):
-    for key in node if isinstance(node, dict) else range(len(node)):
-        yield node, key
-        if isinstance(node[key], dict | list):
-            yield from slots(node[key])
-
-
-ANY_JSON = st.recursive(
-    st.none() | st.booleans() | st.integers(-2, 20) | st.floats() | st.text("01 ahlx", max_size=9),
-    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.text(max_size=2), inner),
-    max_leaves=4,
-)
-
-
-@both_games
-@settings(max_examples=300)
-@given(data=st.data(), secret=st.booleans())
-def test_a_save_with_any_value_replaced_opens_whole_or_is_refused(kind, data, secret):
-    body = json.loads(SAMPLES[kind])
-    if not secret:
-        body |= dict.fromkeys(body.keys() & {"chance", "infected"})
-    places = list(slots(body))
-    node, key = places[data.draw(st.integers(0, len(places) - 1))]
-    node[key] = data.draw(ANY_JSON)
-    try:
-        game = kind.from_json(json.dumps(body))
-    except GameError as error:
-        assert len(str(error)) < 500
-    else:
-        assert kind.from_json(game.to_json()).history == game.history

@@ -1,4 +1,4 @@
-"""Buttons, fields and panels, and reading what a player typed into them.
+"""Buttons, fields and panels.
 
 `static/board.js` gives these attributes their meaning:
 
@@ -12,17 +12,10 @@
 - `data-file`: asks for a file of at most this many bytes, and sends it with the action.
 """
 
-import base64
-import re
 from collections.abc import Mapping
 
 from qgame_lib.boards.elements import Content, Markup, classes, tag
-from qgame_lib.errors import GameError
-from qgame_lib.validation import shown
-
-MAX_FILE = 6_000_000  # in base64, this still fits in one message to a Jupyter kernel
-
-Values = Mapping[str, str]
+from qgame_lib.boards.values import MAX_FILE
 
 
 def button(
@@ -113,32 +106,3 @@ def note(*content: Content) -> Markup:
 def load_button() -> Markup:
     """Return the button that sends a file for `uploaded` to read."""
     return button("Load", "load", data_file=MAX_FILE)
-
-
-def uploaded(values: Values) -> bytes:
-    """Return the bytes of the file that the player chose."""
-    if "file" not in values:
-        raise GameError(
-            f"Choose a saved game of at most {MAX_FILE // 10**6} MB. "
-            "Open a larger one in Python, with from_json."
-        )
-    try:
-        return base64.b64decode(values["file"], validate=True)
-    except ValueError:
-        raise GameError("That file could not be read. Choose it again.") from None
-
-
-def typed_number(text: str, name: str) -> int:
-    """Return the whole number in an action or a field. The game checks its range.
-
-    >>> typed_number(" 12", "Rows")
-    12
-    """
-    if not re.fullmatch("-?[0-9]{1,30}", text.strip()):
-        raise GameError(f"{name} must be a whole number, not {shown(text)}.")
-    return int(text)
-
-
-def optional_number(text: str, name: str) -> int | None:
-    """Return the whole number in a field, or None if it was left empty."""
-    return typed_number(text, name) if text.strip() else None

@@ -10,10 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from qgame_lib.boards.controls import Values, button, choice, disclosure, form, note, row
+from qgame_lib.boards.controls import button, choice, disclosure, form, note, row
 from qgame_lib.boards.elements import Content, tag
 from qgame_lib.boards.odds import odds_bar
 from qgame_lib.boards.protocol import Board
+from qgame_lib.boards.values import Values
 from qgame_lib.boards.wording import counted, percent
 from qgame_lib.errors import GameError, IllegalMove
 from qgame_lib.validation import probability, shown

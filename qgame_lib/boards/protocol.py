@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Any, TypedDict
 
-from qgame_lib.boards.controls import Values
 from qgame_lib.boards.elements import Content, tag
+from qgame_lib.boards.values import Values
 from qgame_lib.errors import GameError
 from qgame_lib.validation import shown
 from qgame_lib.watching import notify, watch

@@ -6,6 +6,8 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
+from qgame_lib.cli.terminal.limits import typed_gate_limit
+
 COLOUR = click.Choice(["yellow", "red"], case_sensitive=False)
 
 resume_option = click.option(
@@ -16,14 +18,6 @@ resume_option = click.option(
     help="Go on from a save, or with no FILE, from your latest unfinished game.",
 )
 seed_option = click.option("--seed", type=int, help="Make the start and the luck repeatable.")
-
-
-def _gate_limit(typed: str) -> int | None:
-    if typed.lower() in ("off", "none", "0"):
-        return None
-    if not typed.isdecimal():
-        raise ValueError("it must be a number of gates, or off.")
-    return int(typed)
 
 
 @click.group("play", context_settings={"show_default": True})
@@ -40,7 +34,7 @@ def command() -> None:
 @click.option("--first", type=COLOUR, default="yellow", help="Who starts.")
 @click.option(
     "--gate-limit",
-    type=_gate_limit,
+    type=typed_gate_limit,
     default="3",
     metavar="NUMBER|off",
     help="Gates in a row before a player must measure.",

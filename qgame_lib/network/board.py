@@ -1,8 +1,9 @@
 """The board of one player in a game over a network."""
 
-from qgame_lib.boards.controls import Values, button, note
+from qgame_lib.boards.controls import button, note
 from qgame_lib.boards.elements import Content
 from qgame_lib.boards.qonnect.table import QonnectTable
+from qgame_lib.boards.values import Values
 from qgame_lib.network.seat import Seat
 from qgame_lib.qonnect.lines import COLOURS
 from qgame_lib.watching import watch

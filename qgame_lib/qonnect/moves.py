@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from qgame_lib.errors import IllegalMove
-from qgame_lib.validation import either, listed, shown, whole_number
+from qgame_lib.validation import either, listed, number_in, shown, whole_number
 
 MAX_COLUMNS = 16
 MAX_TEXT = 100
@@ -80,5 +80,5 @@ def as_move(move: object, width: int = MAX_COLUMNS) -> Move:
     words = (parts[2] or parts[3] or "").replace(",", " ").split()
     if parts[1] not in COLUMNS_NAMED:
         return Move(parts[1], ())  # raises, listing the moves that exist
-    columns = tuple(int(word) if re.fullmatch(r"-?[0-9]+", word) else word for word in words)
+    columns = tuple(word if (number := number_in(word)) is None else number for word in words)
     return move_on(parts[1], columns, width)

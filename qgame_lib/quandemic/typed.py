@@ -1,12 +1,8 @@
 """A turn as a player types it: `0,1 3,4` for swaps and `0 1 3` for hospitals."""
 
-import re
-
 from qgame_lib.errors import IllegalMove
 from qgame_lib.quandemic.turns import Swap
-from qgame_lib.validation import shown
-
-_NUMBER = "[0-9]{1,9}"
+from qgame_lib.validation import number_in, shown
 
 
 def parse_swaps(text: str) -> list[Swap]:
@@ -17,13 +13,14 @@ def parse_swaps(text: str) -> list[Swap]:
     """
     swaps = []
     for word in ",".join(part.strip() for part in text.split(",")).split():
-        pair = re.fullmatch(f"({_NUMBER}),({_NUMBER})", word)
-        if not pair:
+        first, _, second = word.partition(",")
+        a, b = number_in(first), number_in(second)
+        if a is None or b is None:
             raise IllegalMove(
                 f"{shown(word)} is not a swap. Join two citizens with a comma, and put a space "
                 "between swaps, as in 0,1 3,4."
             )
-        swaps.append((int(pair[1]), int(pair[2])))
+        swaps.append((a, b))
     return swaps
 
 
@@ -42,6 +39,6 @@ def parse_citizen(text: str, example: str = "4") -> int:
     >>> parse_citizen(" 4 ")
     4
     """
-    if not re.fullmatch(_NUMBER, text.strip()):
+    if (citizen := number_in(text)) is None:
         raise IllegalMove(f"{shown(text)} is not a citizen. Use their numbers, as in {example}.")
-    return int(text)
+    return citizen

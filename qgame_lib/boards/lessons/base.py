@@ -2,10 +2,11 @@
 
 from typing import Any, Self
 
-from qgame_lib.boards.controls import Values, button
+from qgame_lib.boards.controls import button
 from qgame_lib.boards.elements import Content, Markup
 from qgame_lib.boards.protocol import Board, Spec
 from qgame_lib.boards.replacing import replace_game
+from qgame_lib.boards.values import Values
 
 VERSION = 1
 

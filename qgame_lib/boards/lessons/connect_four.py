@@ -3,11 +3,12 @@
 from typing import Self
 
 from qgame_lib.boards.coins import chip, coin_grid
-from qgame_lib.boards.controls import Values, button, choice, note, row
+from qgame_lib.boards.controls import button, choice, note, row
 from qgame_lib.boards.elements import Content, Markup, tag
 from qgame_lib.boards.lessons.base import LessonBoard
 from qgame_lib.boards.lessons.pieces import heading, pressable, status
 from qgame_lib.boards.protocol import Spec
+from qgame_lib.boards.values import Values
 from qgame_lib.errors import IllegalMove
 from qgame_lib.lessons.connect_four import SIZE, ConnectFour, computer_move
 from qgame_lib.qonnect.lines import COLOURS

@@ -2,13 +2,15 @@
 
 from typing import Self
 
-from qgame_lib.boards.controls import Values, button, row
+from qgame_lib.boards.controls import button, row
 from qgame_lib.boards.elements import Content, Markup, tag
 from qgame_lib.boards.lessons import stages
 from qgame_lib.boards.lessons.base import LessonBoard
 from qgame_lib.boards.lessons.pieces import gate_strip, heading, status
+from qgame_lib.boards.palette import GATE_NAMES
 from qgame_lib.boards.protocol import Spec
 from qgame_lib.boards.replacing import replace_game
+from qgame_lib.boards.values import Values
 from qgame_lib.boards.wording import counted
 from qgame_lib.errors import IllegalMove
 from qgame_lib.lessons.city_puzzles import CityPuzzle
@@ -69,8 +71,7 @@ class PuzzleBoard(LessonBoard):
         if self.game.result is not None:
             raise IllegalMove("This puzzle is over. Undo, start again, or go to another.")
         begun, moves = words.split(), [move.split() for move in self.game.legal_moves()]
-        # A swap can be begun from either end, so the order of the numbers is left open.
-        if begun and not any(move[0] == begun[0] and set(begun) < set(move) for move in moves):
+        if begun and not any(_begins(begun, move) for move in moves):
             raise IllegalMove(f"No move here begins with {shown(words)}.")
         self._chosen = "" if begun == self._chosen.split() else " ".join(begun)
         self._say(f"Chosen: {self._chosen}." if self._chosen else "Nothing is chosen.")
@@ -125,3 +126,12 @@ class PuzzleBoard(LessonBoard):
             return super()._summary()
         now = game.result or game._challenge.describe(game._stages[-1])
         return " ".join(f"Played {game.history[-1]}. {now}".split())
+
+
+def _begins(begun: list[str], move: list[str]) -> bool:
+    """Return whether `begun` is a gate or a swap with only some of `move`'s places chosen."""
+    kind, *places = begun
+    if kind != move[0] or kind not in (*GATE_NAMES, "swap"):
+        return False
+    # A swap can be begun from either end, so the order of the places is left open.
+    return len(set(places)) == len(places) and set(places) < set(move[1:])

@@ -2,7 +2,7 @@
 
 from typing import Self
 
-from qgame_lib.boards.controls import Values, button, load_button, row, uploaded
+from qgame_lib.boards.controls import button, load_button, row
 from qgame_lib.boards.elements import Content, tag
 from qgame_lib.boards.protocol import Spec
 from qgame_lib.boards.qonnect.computer import Computer, Strategy
@@ -15,6 +15,7 @@ from qgame_lib.boards.qonnect.new_game import (
 from qgame_lib.boards.qonnect.story import move_in_words
 from qgame_lib.boards.qonnect.table import Hand, QonnectTable
 from qgame_lib.boards.replacing import replace_game
+from qgame_lib.boards.values import Values, uploaded
 from qgame_lib.errors import GameError
 from qgame_lib.qonnect.game import QonnectFour
 from qgame_lib.qonnect.opponent import best_move

@@ -4,7 +4,7 @@ import copy
 from dataclasses import dataclass, replace
 
 from qgame_lib.boards.coins import chip
-from qgame_lib.boards.controls import Values, button, note, row, typed_number
+from qgame_lib.boards.controls import button, note, row
 from qgame_lib.boards.elements import Content, tag
 from qgame_lib.boards.layout import banner, halves, toolbar
 from qgame_lib.boards.palette import GATE_HELP, GATE_NAMES, gate_palette, next_role
@@ -14,6 +14,7 @@ from qgame_lib.boards.qonnect.columns import columns_view
 from qgame_lib.boards.qonnect.outlook import outlook
 from qgame_lib.boards.qonnect.prospects import ways_in_words
 from qgame_lib.boards.qonnect.views import VIEWS, side_panel
+from qgame_lib.boards.values import Values, typed_number
 from qgame_lib.errors import GameError, IllegalMove
 from qgame_lib.qonnect.game import QonnectFour
 from qgame_lib.qonnect.moves import COLUMNS_NAMED, Move, as_move, move_on

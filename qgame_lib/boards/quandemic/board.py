@@ -3,7 +3,6 @@
 import json
 from typing import Self
 
-from qgame_lib.boards.controls import Values, uploaded
 from qgame_lib.boards.elements import Content
 from qgame_lib.boards.protocol import Board, Spec
 from qgame_lib.boards.quandemic import story
@@ -12,6 +11,7 @@ from qgame_lib.boards.quandemic.drawing import city_in_words, draw_city
 from qgame_lib.boards.quandemic.knowledge import NO_PLAN
 from qgame_lib.boards.quandemic.new_city import new_city
 from qgame_lib.boards.replacing import replace_game
+from qgame_lib.boards.values import Values, uploaded
 from qgame_lib.errors import GameError, IllegalMove
 from qgame_lib.quandemic.advisor import advise, follow
 from qgame_lib.quandemic.game import Quandemic

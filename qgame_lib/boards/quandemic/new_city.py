@@ -1,17 +1,9 @@
 """Choosing another city: a scenario, or settings of the player's own."""
 
-from qgame_lib.boards.controls import (
-    Values,
-    button,
-    choice,
-    disclosure,
-    field,
-    form,
-    optional_number,
-    typed_number,
-)
+from qgame_lib.boards.controls import button, choice, disclosure, field, form
 from qgame_lib.boards.elements import Markup, tag
 from qgame_lib.boards.quandemic.story import scenario_of
+from qgame_lib.boards.values import Values, optional_number, typed_number
 from qgame_lib.boards.wording import counted
 from qgame_lib.errors import GameError
 from qgame_lib.quandemic.game import Quandemic

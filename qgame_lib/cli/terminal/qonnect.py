@@ -8,6 +8,7 @@ from typing import Any
 from qgame_lib.boards.qonnect.story import step_in_words
 from qgame_lib.boards.wording import counted
 from qgame_lib.cli.terminal.coins import draw_coins, tell_prospect
+from qgame_lib.cli.terminal.limits import typed_gate_limit
 from qgame_lib.cli.terminal.table import Command, SavedTable
 from qgame_lib.errors import GameError, IllegalMove
 from qgame_lib.qonnect.game import QonnectFour
@@ -156,9 +157,7 @@ class LocalTable(QonnectTable):
         """Change the gate limit of a game in which the player has not moved."""
         if any(not self.opponent or step.player == self.player for step in self.game.history):
             raise GameError("The gate limit is fixed once you have moved. Type 'new' first.")
-        if typed.lower() != "off" and not (typed.isdecimal() and len(typed) <= 4):
-            raise GameError("Type a number of gates, as in 'limit 3', or 'limit off'.")
-        limit = None if typed.lower() == "off" else int(typed) or None
+        limit = typed_gate_limit(typed)
         changes: dict[str, Any] = {"opening": self.game.opening, "gate_limit": limit}
         game = QonnectFour(**asdict(self.game.settings) | changes)
         game._settings = replace(game.settings, opening=self.game.settings.opening)
