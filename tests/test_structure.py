@@ -18,7 +18,8 @@ LAYERS = [
     {"qonnect", "quandemic"},
     {"lessons"},
     {"boards", "checks"},
-    {"interop", "network", "site", "course"},
+    {"interop", "network", "site"},
+    {"course"},
     {"cli"},
 ]
 LAYER = {part: depth for depth, parts in enumerate(LAYERS) for part in parts}
