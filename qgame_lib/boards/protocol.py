@@ -1,7 +1,7 @@
 """What every board does: take an action, and give the next frame."""
 
 from collections.abc import Mapping
-from typing import Any, TypedDict
+from typing import Any, Self, TypedDict
 
 from qgame_lib.boards.elements import Content, tag
 from qgame_lib.boards.values import Values
@@ -10,6 +10,7 @@ from qgame_lib.validation import shown
 from qgame_lib.watching import notify, watch
 
 Spec = dict[str, Any]
+SPEC_VERSION = 1
 
 
 class Download(TypedDict):
@@ -33,10 +34,11 @@ class Board:
     """A game on show. It needs no widget and no browser, and it can be pickled.
 
     A subclass writes `_perform`, `_draw` and `_summary`, and perhaps `_moves`, `_pending`,
-    `_game_changed` and `spec`. It refuses an action by raising GameError.
+    `_game_changed`, `spec` and `_from_spec`. It refuses an action by raising GameError.
     """
 
     _title = "Board"
+    _kind = ""  # its name in a spec
 
     def __init__(self, game: Any = None) -> None:
         self.game = game
@@ -115,9 +117,17 @@ class Board:
         self._follow()
 
     def _repr_mimebundle_(self, **_: object) -> Any:
-        from qgame_lib.boards.showing import mimebundle
+        from qgame_lib.boards.bundle import mimebundle
 
         return mimebundle(self)
+
+    @classmethod
+    def _from_spec(cls, spec: Spec) -> Self:
+        """Return the board that `spec` describes."""
+        raise NotImplementedError
+
+    def _spec_with(self, **fields: object) -> Spec:
+        return {"board": self._kind, "version": SPEC_VERSION, **fields}
 
     def _perform(self, verb: str, argument: str, values: Values) -> None:
         """Carry out an action: its first word, the rest of it, and the fields sent with it."""

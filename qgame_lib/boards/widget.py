@@ -9,8 +9,8 @@ import anywidget
 import traitlets
 from IPython.core.getipython import get_ipython
 
+from qgame_lib.boards.bundle import STATIC, stylesheet
 from qgame_lib.boards.protocol import Board
-from qgame_lib.boards.showing import STATIC, stylesheet
 from qgame_lib.watching import watch
 
 FRAMES_A_SECOND = 20

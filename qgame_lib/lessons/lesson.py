@@ -83,7 +83,7 @@ class Lesson(ABC):
         return f"<{type(self).__name__}: {len(self._log)} moves. {self.result or 'Playing.'}>"
 
     def _repr_mimebundle_(self, **_: object) -> Any:
-        from qgame_lib.boards.showing import mimebundle
+        from qgame_lib.boards.bundle import mimebundle
 
         return mimebundle(self)
 

@@ -134,7 +134,7 @@ class MysteryQubit(Lesson):
 
     def _measure(self, outcome: int | None) -> int:
         one = float(self._belief @ chance_of(self._tested, 1))
-        bit = sample(one, self._draw()) if outcome is None else outcome
+        bit = whole_number(sample(one, self._draw()) if outcome is None else outcome, "A bit", 0, 1)
         if bit not in possible_outcomes(one):
             raise GameError(f"No suspect could give {bit} here.")
         fit = self._belief * chance_of(self._tested, bit).round(12)

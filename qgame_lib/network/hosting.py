@@ -4,7 +4,6 @@ import asyncio
 import contextlib
 import errno
 import socket
-import threading
 
 from websockets.asyncio.server import ServerConnection, broadcast, serve
 from websockets.exceptions import ConnectionClosed
@@ -107,7 +106,7 @@ def _listen(interface: object, port: int) -> socket.socket:
 
 
 class Host(Seat):
-    """The seat that listens. Its server runs in a thread, so the notebook stays free."""
+    """The seat that listens. It is the referee of both players."""
 
     def __init__(self, game: QonnectFour, player: int, code: str, listener: socket.socket) -> None:
         interface, self._port = listener.getsockname()[:2]
@@ -118,9 +117,7 @@ class Host(Seat):
         self._visited = False
         self._loop = asyncio.new_event_loop()
         self._stop, self._seating = asyncio.Event(), asyncio.Lock()
-        self._thread = threading.Thread(target=self._run, args=[listener], daemon=True)
-        self._open()
-        self._thread.start()
+        self._open(lambda: self._run(listener))
 
     @property
     def connected(self) -> bool:

@@ -2,7 +2,6 @@
 
 import contextlib
 import socket
-import threading
 from collections.abc import Iterator
 from urllib.parse import urlsplit
 
@@ -70,9 +69,7 @@ class Guest(Seat):
         super().__init__(game, player, address, code)
         self._connection: ClientConnection | None = connection
         self._refusal: str | None = None
-        self._thread = threading.Thread(target=self._run, args=[connection], daemon=True)
-        self._open()
-        self._thread.start()
+        self._open(lambda: self._run(connection))
 
     @property
     def connected(self) -> bool:

@@ -16,6 +16,7 @@ from qgame_lib.qonnect.game import QonnectFour
 from qgame_lib.qonnect.lines import COLOURS
 from qgame_lib.qonnect.moves import Move
 from qgame_lib.qonnect.position import Coin
+from qgame_lib.qonnect.rules import require_playing
 from qgame_lib.validation import shown
 from qgame_lib.watching import notify
 
@@ -143,7 +144,7 @@ class Seat(ABC):
         return f"<Seat: you are {COLOURS[self.player]}. {self._status()}>"
 
     def _repr_mimebundle_(self, **_: object) -> Any:
-        from qgame_lib.boards.showing import mimebundle
+        from qgame_lib.boards.bundle import mimebundle
 
         return mimebundle(self._network_board())
 
@@ -169,9 +170,12 @@ class Seat(ABC):
     def _status(self) -> str:
         return self._ended or self._connection_status()
 
-    def _open(self) -> None:
+    def _open(self, run: Callable[[], None]) -> None:
+        """Take the seat, and keep its connection going in a thread, so a notebook stays free."""
         OPEN_SEATS.append(self)
         atexit.register(self.close)  # so that a script's last move still leaves the computer
+        self._thread = threading.Thread(target=run, daemon=True)
+        self._thread.start()
 
     def _end(self, reason: str) -> None:
         with self._changed:
@@ -187,8 +191,7 @@ class Seat(ABC):
     def _require_turn(self, player: int, move: Move) -> None:
         if self._ended:
             raise NetworkError(self._ended)
-        if self.game.result is not None:
-            raise IllegalMove(f"The game is over. {self.game.result}")
+        require_playing(self.game._position)
         if self.game.turn != player:
             raise IllegalMove(
                 f"It is {COLOURS[self.game.turn]}'s turn, and you are {COLOURS[player]}. "

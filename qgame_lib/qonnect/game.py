@@ -302,7 +302,7 @@ class QonnectFour:
         return f"<QonnectFour: {len(self.stacks)} columns, {len(self._history)} moves. {status}>"
 
     def _repr_mimebundle_(self, **_: object) -> Any:
-        from qgame_lib.boards.showing import mimebundle
+        from qgame_lib.boards.bundle import mimebundle
 
         return mimebundle(self)
 

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from itertools import combinations
 from math import inf
 
-from qgame_lib.errors import GameError, IllegalMove
+from qgame_lib.errors import GameError
 from qgame_lib.qonnect.game import QonnectFour
 from qgame_lib.qonnect.moves import Move
 from qgame_lib.qonnect.position import Position
+from qgame_lib.qonnect.rules import require_playing
 from qgame_lib.qonnect.search import HASTE, OutOfWork, Search, move_of
 from qgame_lib.validation import one_of, shown
 
@@ -51,8 +52,7 @@ def best_move(game: QonnectFour, level: str = "hard") -> Move:
     effort = EFFORTS[one_of(level, "level", LEVELS)]
     if not isinstance(game, QonnectFour):
         raise GameError(f"best_move needs a QonnectFour game, not {shown(game)}.")
-    if game.result is not None:
-        raise IllegalMove(f"The game is over. {game.result} Undo, or start a new game.")
+    require_playing(game._position)
     return _choose(game._position, game.settings.gate_limit, effort)
 
 

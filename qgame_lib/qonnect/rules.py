@@ -37,10 +37,15 @@ def legal_moves(position: Position, gate_limit: int | None) -> list[Move]:
     ]
 
 
+def require_playing(position: Position) -> None:
+    """Raise IllegalMove if the game has ended."""
+    if position.result is not None:
+        raise IllegalMove(f"The game is over. {position.result} Start a new one.")
+
+
 def require_legal(position: Position, move: Move, gate_limit: int | None) -> None:
     """Raise IllegalMove, with the reason, unless the player to move may make `move`."""
-    if position.result is not None:
-        raise IllegalMove(f"The game is over. {position.result} Undo, or start a new game.")
+    require_playing(position)
     open_columns = position.open_columns
     for column in move.columns:
         if column not in open_columns:

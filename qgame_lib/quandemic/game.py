@@ -251,7 +251,7 @@ class Quandemic:
         )
 
     def _repr_mimebundle_(self, **_: object) -> Any:
-        from qgame_lib.boards.showing import mimebundle
+        from qgame_lib.boards.bundle import mimebundle
 
         return mimebundle(self)
 

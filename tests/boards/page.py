@@ -2,7 +2,7 @@
 
 import json
 
-from qgame_lib.boards.showing import STATIC, stylesheet
+from qgame_lib.boards.bundle import STATIC, stylesheet
 
 PAGE = """<!doctype html>
 <html lang="en" data-theme="{theme}">

@@ -10,7 +10,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from qgame_lib import ConnectFour, GameError, MysteryQubit, OneColumn, board, puzzle
-from qgame_lib.boards.lessons import board_for, board_from_spec
 from qgame_lib.boards.showing import from_spec
 from qgame_lib.lessons.puzzles import PUZZLES, SETS
 from tests.boards.page import BoardPage
@@ -87,9 +86,7 @@ def test_a_damaged_spec_is_explained(damage):
             from_spec(sample["spec"] | damage)
 
 
-def test_other_games_and_options_are_not_taken():
-    assert board_for("chess") is None
-    assert board_from_spec({"board": "chess"}) is None
+def test_another_boards_option_is_refused():
     with pytest.raises(GameError, match="no option 'view'"):
         board(puzzle(), view="bloch")
 

@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 from jupyter_client.manager import start_new_kernel
@@ -32,6 +33,17 @@ def test_no_action_puts_the_sides_out_of_step():
     assert shown.spec() is None
     with pytest.raises(GameError, match="one option"):
         board(seat, opponent="easy")
+
+
+def test_a_shared_board_never_offers_undo():
+    game = QonnectFour(opening="none")
+    for column in range(3):
+        game.measure(column)
+    shown = board(local_host(game, player=1))
+    for action in ("view coins", "measure 3", "gate h", "measure 0"):
+        shown.act(action)
+        assert not re.search('Undo|to undo|"undo"|shortcut="u"', shown.frame()["html"])
+    assert shown.game.result is not None
 
 
 def test_a_board_in_an_idle_kernel_updates_by_itself_and_takes_clicks():

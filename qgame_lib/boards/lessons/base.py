@@ -8,13 +8,9 @@ from qgame_lib.boards.protocol import Board, Spec
 from qgame_lib.boards.replacing import replace_game
 from qgame_lib.boards.values import Values
 
-VERSION = 1
-
 
 class LessonBoard(Board):
     """Takes the actions `play <move>` and `new`. Its spec is its settings and the moves so far."""
-
-    _kind = ""
 
     def spec(self) -> Spec | None:
         """Return JSON that rebuilds this board, or None if it runs on a reader's functions.
@@ -26,7 +22,14 @@ class LessonBoard(Board):
         if self.game._hooks:
             return None
         moves = [list(entry) for entry in self.game._log]
-        return {"board": self._kind, "version": VERSION, "moves": moves, **self._settings()}
+        return self._spec_with(moves=moves, **self._settings())
+
+    @classmethod
+    def _from_spec(cls, spec: Spec) -> Self:
+        board = cls._started(spec)
+        for move, outcome in spec["moves"]:
+            board.game._play(move, outcome)
+        return board
 
     @classmethod
     def _started(cls, spec: Spec) -> Self:

@@ -26,6 +26,8 @@ from qgame_lib.saves import fields
 class QonnectBoard(QonnectTable):
     """Adds what only a local game allows: an opponent, hints, undo, new games and saves."""
 
+    _kind = "qonnect-four"
+
     def __init__(
         self, game: QonnectFour, view: str = "coins", opponent: str | Strategy | None = None
     ) -> None:
@@ -46,13 +48,11 @@ class QonnectBoard(QonnectTable):
         if self.game._rulebook.hooks or self._computer.function:
             return None
         level = self._computer.level
-        return {
-            "board": "qonnect-four",
-            "version": 1,
-            "game": save(self.game, secret=False),
-            "view": self._view,
-            "opponent": None if level == "none" else level,
-        }
+        return self._spec_with(
+            game=save(self.game, secret=False),
+            view=self._view,
+            opponent=None if level == "none" else level,
+        )
 
     @classmethod
     def _from_spec(cls, spec: Spec) -> Self:
@@ -123,6 +123,7 @@ class QonnectBoard(QonnectTable):
         if previous._history or game is self._previous:
             self._previous = previous if previous._history else None
         self._settings_open = False
+        self._next_limit = game.settings.gate_limit or self._next_limit
         self._remember_opening()
         self._say(f"{news} {self._status()}")
 

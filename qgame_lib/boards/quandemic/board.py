@@ -28,6 +28,7 @@ class CityBoard(Board):
     """Shows what the player knows. The truth shows only by x-ray, and after the final test."""
 
     _title = "Quandemic"
+    _kind = "quandemic"
     game: Quandemic
 
     def __init__(self, game: Quandemic, xray: bool = False) -> None:
@@ -48,12 +49,7 @@ class CityBoard(Board):
         known = json.loads(save(self.game, secret=False))
         if self._desk.xray or self.game.result:
             known["infected"] = self.game._infected
-        return {
-            "board": "quandemic",
-            "version": 1,
-            "game": json.dumps(known),
-            "xray": self._desk.xray,
-        }
+        return self._spec_with(game=json.dumps(known), xray=self._desk.xray)
 
     @classmethod
     def _from_spec(cls, spec: Spec) -> Self:

@@ -1,0 +1,51 @@
+"""Showing a board in a notebook or a page: its MIME bundle and its styles."""
+
+import json
+import os
+import sys
+from functools import cache
+from importlib.resources import files
+from importlib.util import find_spec
+from typing import Any
+
+from qgame_lib.boards.elements import Markup, tag
+from qgame_lib.boards.showing import board
+
+STATIC = files("qgame_lib.boards") / "static"
+
+
+def mimebundle(game_or_board: object) -> dict[str, Any]:
+    """Return a live widget for a notebook, and the first frame for wherever no kernel runs."""
+    showing = board(game_or_board)
+    frame, spec, plain = showing.frame(), showing.spec(), showing._plain()
+    # The book has the stylesheet already. A saved notebook must bring its own, and a viewer that
+    # strips styles and pictures is left with the board as text.
+    alone = "QGAME_BOOK" not in os.environ
+    html = tag(
+        "qgame-board",
+        alone and tag("pre", plain, class_="qg-plain"),
+        tag("div", Markup(frame["html"]), class_="qg-still", hidden=True)
+        if alone
+        else Markup(frame["html"]),
+        alone and tag("style", Markup(stylesheet())),
+        data_spec=spec and json.dumps(spec, separators=(",", ":")),
+        data_moves=frame["moves"],
+    )
+    bundle = {"text/plain": plain, "text/html": str(html)}
+    if not _in_kernel():
+        return bundle
+    from qgame_lib.boards.widget import BoardWidget
+
+    return bundle | BoardWidget(showing).reference()
+
+
+@cache
+def stylesheet() -> str:
+    """Return the styles of every board."""
+    sheets = sorted((f for f in STATIC.iterdir() if f.name.endswith(".css")), key=lambda f: f.name)
+    return "\n".join(sheet.read_text("utf-8") for sheet in sheets)
+
+
+def _in_kernel() -> bool:
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    return hasattr(shell, "kernel") and find_spec("anywidget") is not None
