@@ -83,6 +83,7 @@ def course_limits(course: Course, cell_seconds: float | None = None) -> Limits:
 def grade_assignment(
     course: Course, name: str, options: Options | None = None, observer: Observer | None = None
 ) -> Summary:
+    """Grade each submission that is new or has changed, or whose tests have."""
     options, observer = options or Options(), observer or _Silent()
     if options.confined and not options.scheduler and (reason := sandbox.unsupported()):
         raise CannotConfine(reason)
@@ -209,7 +210,11 @@ class _Batch:
         if student not in self._scores.students and not self._may_enrol:
             raise GraderFault("this student is not in the gradebook, and create_student is off")
         files, digest = self._read(student)
-        submission = find(files, assignment.templates, self._course.directory.ignore)
+        try:
+            submission = find(files, assignment.templates, self._course.directory.ignore)
+        except Ungradable as reason:
+            reason.fingerprint = digest
+            raise
         stamp = {path: files[path] for path in files.keys() & {TIMESTAMP}}
         layers = [assignment.editable, submission.files, assignment.files, stamp]
         record = Record(
@@ -255,19 +260,22 @@ class _Batch:
         except Ungradable as reason:
             if self._may_enrol:
                 self._scores.add_student(student)
-            self.summary.ungradable[student] = self._write(student, "ungradable", str(reason))
+            self._write(student, "ungradable", str(reason), reason.fingerprint)
+            self.summary.ungradable[student] = str(reason)
         except CommandError:
             raise
         except Exception as fault:
             text = str(fault) if isinstance(fault, GraderFault | OSError) else repr(fault)
             cause = f"The grader failed, through no fault of the student's: {text[:300]}."
-            self.summary.pending[student] = self._write(student, "pending", cause)
+            self._write(student, "pending", cause)
+            self.summary.pending[student] = cause
         self._observer.advance()
         return None
 
-    def _write(self, student: str, status: Status, cause: str) -> str:
-        write_record(self._course.root, Record(self._assignment.name, student, status, cause))
-        return cause
+    def _write(self, student: str, status: Status, cause: str, digest: str = "") -> None:
+        name = self._assignment.name
+        record = Record(name, student, status, cause, submission_fingerprint=digest)
+        write_record(self._course.root, record)
 
 
 def _timestamp(stamp: Files) -> datetime | None:

@@ -13,7 +13,7 @@ from qgame_lib.course.grading.submitted import Ungradable, unpack
 from qgame_lib.course.grading.template import Template
 from qgame_lib.course.names import TIMESTAMP
 
-_DOCUMENTS = (".ipynb", ".json", ".pdf", ".html", ".htm", ".docx", ".py", ".rar", ".7z", ".gz")
+_DOCUMENTS = (".json", ".pdf", ".html", ".htm", ".docx", ".py", ".rar", ".7z", ".gz")
 
 
 @dataclass
@@ -30,13 +30,16 @@ def find(files: Files, templates: Sequence[Template], ignore: Sequence[str] = ()
     """Choose and mend a notebook for each template, or raise `Ungradable`."""
     faults: dict[str, str] = {}
     unpacked = unpack({p: c for p, c in files.items() if p != TIMESTAMP}, ignore, faults)
+    damaged = list(faults.values())
     candidates: dict[Template, dict[str, Mended]] = {template: {} for template in templates}
     for path, content in unpacked.items():
         try:
             reading = read_notebook(content)
         except Unreadable as error:
-            if ".ipynb" in path.lower() or path.lower().endswith(_DOCUMENTS) or len(unpacked) == 1:
+            if _is_notebook(path) or path.lower().endswith(_DOCUMENTS) or len(unpacked) == 1:
                 faults.setdefault(path, f"{path} {error}.")
+            if _is_notebook(path) and faults[path] not in damaged:
+                damaged.append(faults[path])
             continue
         likely = {template: likeness(reading.entries, template) for template in templates}
         best = max(templates, key=lambda t: (likely[t], path == f"{t.name}.ipynb"))
@@ -46,38 +49,41 @@ def find(files: Files, templates: Sequence[Template], ignore: Sequence[str] = ()
             faults[path] = f"{path} is another notebook: it has none of this assignment's problems."
 
     absent = [template.name for template in templates if not candidates[template]]
-    broken = {path: fault for path, fault in faults.items() if ".ipynb" in path.lower()}
-    if len(absent) == len(templates) or (absent and broken):
-        causes = list((broken or faults).values())[:3]
+    unusable = [fault for path, fault in faults.items() if _is_notebook(path)]
+    if len(absent) == len(templates) or (absent and unusable):
+        causes = " ".join((unusable or list(faults.values()))[:3])
         listed = ", ".join(list(unpacked)[:5]) or "nothing"
-        raise Ungradable(
-            " ".join(causes) or f"There is no notebook. The submission holds {listed}."
-        )
+        raise Ungradable(causes or f"There is no notebook. The submission holds {listed}.")
 
     submission = Submission()
     submission.incidents += [f"{name}.ipynb was not handed in, and scores 0." for name in absent]
-    notebooks = {path for found in candidates.values() for path in found}
+    others = {p: c for p, c in unpacked.items() if all(p not in f for f in candidates.values())}
     for template, found in candidates.items():
         if found:
-            path = _choose(template, found, broken, submission, len(templates) > 1)
-            others = {p: c for p, c in unpacked.items() if p not in notebooks}
+            path = _choose(template, found, submission, len(templates) > 1)
             submission.files = _beside(path, others) | submission.files
+    if all(mended.is_blank for mended in submission.notebooks.values()):
+        if damaged:  # the answers are probably in there
+            raise Ungradable(" ".join(damaged[:3]))
+        submission.incidents.append("No question is answered, so this may be the wrong file.")
+    submission.incidents += [f"Not graded: {fault}" for fault in damaged[:3]]
     return submission
 
 
+def _is_notebook(path: str) -> bool:
+    return ".ipynb" in PurePosixPath(path).name.lower()
+
+
 def _choose(
-    template: Template,
-    found: dict[str, Mended],
-    broken: dict[str, str],
-    submission: Submission,
-    one_of_many: bool,
+    template: Template, found: dict[str, Mended], submission: Submission, one_of_many: bool
 ) -> str:
     proper = f"{template.name}.ipynb"
 
     def merit(path: str) -> tuple[object, ...]:
         # Browsers and Canvas number repeated files upwards, so the highest is the newest.
         numbers = [int(digits) for digits in re.findall(r"\d{1,9}", path)]
-        return found[path].answered, path == proper, -path.count("/"), numbers, path
+        is_saved = not path.endswith("-checkpoint.ipynb")
+        return is_saved, found[path].answered, path == proper, -path.count("/"), numbers, path
 
     path = max(found, key=merit)
     submission.notebooks[template.name] = mended = found[path]
@@ -90,8 +96,6 @@ def _choose(
     rivals = [p for p, m in found.items() if m.answered and [e.source for e, _ in m.cells] != work]
     if rivals:
         submission.incidents.append(f"Graded {path}, but {', '.join(rivals)} has other answers.")
-    if proper in broken:
-        submission.incidents.append(f"Graded {path}, because {broken[proper]}")
     return path
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from qgame_lib.course.grading.jobs import Cell
 from qgame_lib.course.grading.matching import is_unanswered, is_unchanged, match
 from qgame_lib.course.grading.reading import Entry, Reading
-from qgame_lib.course.grading.statements import defined, definitions, is_stub
+from qgame_lib.course.grading.statements import defined, definitions, is_prose, is_stub
 from qgame_lib.course.grading.template import Slot, Template, squeeze
 
 
@@ -23,6 +23,11 @@ class Mended:
     def code(self) -> list[tuple[Entry, Slot | None]]:
         return [(entry, slot) for entry, slot in self.cells if entry.kind == "code"]
 
+    @property
+    def is_blank(self) -> bool:
+        """Say whether it has questions, and none is answered."""
+        return not self.answered and any(slot.is_answer for slot in self.template.slots)
+
     def cells_to_run(self) -> list[Cell]:
         return [
             Cell("" if is_skipped(entry) else entry.source, slot is not None and slot.is_private)
@@ -36,6 +41,7 @@ def is_skipped(entry: Entry) -> bool:
 
 
 def mend(reading: Reading, template: Template) -> Mended:
+    """Return the cells to grade: the assignment's tests around the student's answers."""
     mender = _Mender(reading, template)
     mender.note_lost_labels()
     mender.settle_copies()
@@ -50,6 +56,25 @@ def mend(reading: Reading, template: Template) -> Mended:
 
 def _list(slots: list[Slot]) -> str:
     return ", ".join(slot.grade_id for slot in slots)
+
+
+def _worth_keeping(slot: Slot, entry: Entry) -> str:
+    """Return an edited cell's code. Of a test, only the definitions, and only if any is new."""
+    if not slot.is_test:
+        return entry.source.strip()
+    kept = definitions(entry.source)
+    return kept if kept != definitions(slot.released) else ""
+
+
+def _added_text(released: str, edited: str) -> str:
+    """Return what was typed after a text, or else the lines that it did not have.
+
+    >>> _added_text("Why?", "Why? Because."), _added_text("Why?\\nSay.", "Why?\\nBecause.\\nSay.")
+    ('Because.', 'Because.')
+    """
+    known = set(filter(None, map(squeeze, released.splitlines())))
+    lines = edited.removeprefix(released).splitlines()
+    return "\n".join(line for line in lines if squeeze(line) not in known).strip()
 
 
 class _Mender:
@@ -106,15 +131,13 @@ class _Mender:
                     self._put_above(live, copy)
 
     def rescue_from_locked_cells(self) -> None:
-        """Keep the imports and functions that were typed into a cell about to be restored."""
+        """Keep the code that was typed into a cell about to be restored. It runs just before."""
         edited = []
         for slot, entry in self.found.items():
             if slot.is_locked and (entry.kind != slot.graded.kind or not is_unchanged(slot, entry)):
                 edited.append(slot)
-                if entry.kind == "code":
-                    added = definitions(entry.source, unless_in=slot.released)
-                    if added:
-                        self._put_above(entry, Entry("code", added))
+                if entry.kind == "code" and (kept := _worth_keeping(slot, entry)):
+                    self._put_above(entry, Entry("code", kept))
         if edited:
             self.repairs.append(f"Restored the edited {_list(edited)}.")
 
@@ -170,7 +193,7 @@ class _Mender:
         self.entries.insert(self.entries.index(anchor), entry)
 
     def adopt_prose(self, slot: Slot) -> None:
-        """Take as a written answer the text that was put beside its untouched cell."""
+        """Take as a written answer the text beside its untouched cell, or in its question."""
         starter = self.found.get(slot)
         if starter is None or not is_unanswered(slot, starter):
             return
@@ -184,11 +207,20 @@ class _Mender:
             for step in (-1, 1)
         )
         for entry in below + above:
-            if entry in own and entry.kind != "code" and entry.source.strip():
+            is_text = entry.kind != "code" or is_prose(entry.source)
+            if entry in own and is_text and entry.source.strip():
                 self.found[slot] = entry
                 self.entries.remove(starter)
                 self.repairs.append(f"Took the answer to {slot.grade_id} from the cell beside it.")
                 return
+        question = slots[max(index - 1, 0)]
+        if question.is_locked and question.graded.kind == "markdown" and question in self.found:
+            edited = self.found[question]
+            typed = _added_text(question.released, edited.source)
+            if typed and not is_unchanged(question, edited):
+                self.found[slot] = Entry("markdown", typed, attachments=edited.attachments)
+                self.entries[position] = self.found[slot]
+                self.repairs.append(f"Took the answer to {slot.grade_id} from its question's cell.")
 
     def assemble(self) -> Mended:
         """Lay the cells out in the assignment's order. An added cell stays above its next one."""

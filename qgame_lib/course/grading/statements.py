@@ -43,6 +43,15 @@ def defined(source: str) -> set[str]:
     return names
 
 
+def is_prose(source: str) -> bool:
+    """Say whether a code cell holds only comments, or words that are not Python.
+
+    >>> is_prose("# Two signs cancel."), is_prose("Two signs cancel."), is_prose("print(2)")
+    (True, True, False)
+    """
+    return not _parse(source) and not functions(source)
+
+
 def is_stub(source: str) -> bool:
     """Say whether the cell has functions, and all of them only raise NotImplementedError.
 
@@ -59,21 +68,18 @@ def _only_gives_up(function: _Function) -> bool:
     return isinstance(first, ast.Raise) and "NotImplementedError" in ast.unparse(first)
 
 
-def definitions(source: str, *, unless_in: str = "", unless_named: Collection[str] = ()) -> str:
+def definitions(source: str, *, unless_named: Collection[str] = ()) -> str:
     """Return the cell's imports, functions, classes and constants, without what it computes.
 
-    >>> print(definitions("import os\\nSIZE = 7\\nresult = os._exit(1)"))
+    >>> print(definitions("import os\\nSIZE = 7 * 7\\nROW = [0] * SIZE\\nresult = os._exit(1)"))
     import os
-    SIZE = 7
+    SIZE = 7 * 7
     """
     try:
-        known = {ast.unparse(statement) for statement in _parse(unless_in)}
         kept = [ast.unparse(statement) for statement in _parse(source) if _defines(statement)]
     except RecursionError:
         return ""
-    return "\n".join(
-        text for text in kept if text not in known and defined(text).isdisjoint(unless_named)
-    )
+    return "\n".join(text for text in kept if defined(text).isdisjoint(unless_named))
 
 
 def _defines(statement: ast.stmt) -> bool:
@@ -86,4 +92,11 @@ def _is_plain(node: ast.AST) -> bool:
     """Say whether this part of an assignment is quick and safe, as in `X = np.array([0, 1])`."""
     if isinstance(node, ast.Call):
         return isinstance(node.func, ast.Attribute) and node.func.attr in ("array", "sqrt", "diag")
-    return not isinstance(node, ast.comprehension | ast.Mult | ast.Pow | ast.LShift)
+    if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Mult):  # `[0] * n` may fill memory
+        return not any(map(_is_sequence, (node.left, node.right)))
+    return not isinstance(node, ast.comprehension | ast.Pow | ast.LShift)
+
+
+def _is_sequence(node: ast.expr) -> bool:
+    is_text = isinstance(node, ast.Constant) and isinstance(node.value, str | bytes)
+    return is_text or isinstance(node, ast.List | ast.Tuple)

@@ -11,17 +11,18 @@ from pathlib import Path, PurePosixPath
 
 from qgame_lib.course.grading.jobs import MEGABYTE, Files
 from qgame_lib.course.grading.reading import LARGEST_NOTEBOOK
-from qgame_lib.course.names import LITTER
+from qgame_lib.course.names import LITTER, safe_filename
 
 MOST_BYTES = LARGEST_NOTEBOOK
 MOST_FILES = 2000
-_LITTER = [*LITTER, "._*", ".git", ".venv", "__pycache__", "*-checkpoint.ipynb"]
-_LITTER += [".virtual_documents"]
+_LITTER = [*LITTER, "._*", ".git", ".venv", ".virtual_documents", "__pycache__"]
 _BAD_ZIP = (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, OSError, ValueError)
 
 
 class Ungradable(Exception):
     """The files hold nothing that can be graded. The text says why."""
+
+    fingerprint = ""  # of the files, if they could be read
 
 
 def is_litter(path: str, ignore: Sequence[str] = ()) -> bool:
@@ -84,10 +85,7 @@ def unpack(files: Files, ignore: Sequence[str], faults: dict[str, str], depth: i
             continue
         try:
             with zipfile.ZipFile(io.BytesIO(content)) as archive:
-                named = {info.filename.replace("\\", "/"): info for info in archive.infolist()}
-                members = {
-                    n: i for n, i in named.items() if _is_safe(n) and not is_litter(n, ignore)
-                }
+                members = _members(archive, ignore)
                 if not any(re.search(r"\.(ipynb|zip$)", name.lower()) for name in members):
                     continue  # data, such as a .npz
                 sizes = [info.file_size for info in members.values()]
@@ -104,3 +102,14 @@ def unpack(files: Files, ignore: Sequence[str], faults: dict[str, str], depth: i
         unpacked |= unpack(inner, ignore, faults, depth - 1)
         _refuse_if_large([len(data) for data in unpacked.values()])
     return unpacked
+
+
+def _members(archive: zipfile.ZipFile, ignore: Sequence[str]) -> dict[str, zipfile.ZipInfo]:
+    """Return a zip's files by paths that any system accepts, without those that lead outside."""
+    members = {}
+    for info in archive.infolist():
+        name = info.filename.replace("\\", "/")
+        parts = [part for part in name.split("/") if part not in ("", ".")]
+        if parts and ".." not in parts and not name.endswith("/") and not is_litter(name, ignore):
+            members["/".join(map(safe_filename, parts))] = info
+    return members

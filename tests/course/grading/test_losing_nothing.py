@@ -16,6 +16,7 @@ from qgame_lib.course.grading import batch
 from qgame_lib.course.grading.executors import LocalPool
 from qgame_lib.course.grading.jobs import Cell, Job, Limits
 from qgame_lib.course.records import record_path
+from qgame_lib.course.results import results
 from tests.course.grading.classes import (
     GRADE,
     Work,
@@ -121,6 +122,17 @@ def test_a_broken_resubmission_and_a_bad_timestamp_are_not_scores(course, monkey
     assert "capped is pending" in output
     assert "which is not a time" in record(course, "capped").cause
     assert scores(course) == {"capped": 8, "right": 10}
+
+
+def test_a_file_that_replaces_an_ungradable_one_awaits_grading(course, monkeypatch):
+    def status():
+        return next(s.status for s in results(course, "ps1").standings if s.student.id == "new")
+
+    hand_in(course, "new", b"")
+    grade(course, monkeypatch)
+    assert status() == "ungradable"
+    hand_in(course, "new", Work(course))
+    assert status() == "not graded"
 
 
 def test_an_unknown_student_is_refused(course, monkeypatch):

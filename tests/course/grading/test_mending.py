@@ -2,20 +2,24 @@
 
 import json
 import random
+from dataclasses import replace
 
 import nbformat
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from nbformat.v4 import new_markdown_cell
 from nbgrader.nbgraderformat import MetadataValidator
 
 from qgame_lib.course.grading import finding, submitted
 from qgame_lib.course.grading.assignment import load_assignment
 from qgame_lib.course.grading.jobs import CellRun
+from qgame_lib.course.grading.mending import mend
 from qgame_lib.course.grading.outputs import Outputs
-from qgame_lib.course.grading.reading import Unreadable, read_notebook
+from qgame_lib.course.grading.reading import Entry, Reading, Unreadable, read_notebook
+from qgame_lib.course.grading.template import Slot, Template
 from qgame_lib.course.grading.verdicts import judge
-from tests.course.grading.classes import SQUARE, TOTAL, Work, make_course
+from tests.course.grading.classes import SQUARE, TOTAL, Work, make_course, marked, source_notebook
 
 JSON = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=8),
@@ -97,6 +101,26 @@ def test_whatever_a_kernel_sends_the_outputs_are_valid(kind, content):
     outputs.add(kind, json.loads(json.dumps(content)))
     for output in outputs.kept:
         nbformat.validate(output, output["output_type"], version=4)
+
+
+def test_an_answer_typed_into_a_locked_question_is_kept(tmp_path):
+    source = source_notebook()
+    source.cells[-2] = marked("ask", "## Why?\n\nExplain.", new=new_markdown_cell)
+    course = make_course(tmp_path, {"ps1": source})
+    course.templates = load_assignment(course, "ps1").templates
+    result = mended(course, Work(course, ask="## Why?\n\nExplain. Two signs\n\ncancel."))
+    question, answer = (entry.source for entry, _ in result.cells[-2:])
+    assert (question, answer) == ("## Why?\n\nExplain.", "Two signs\n\ncancel.")
+
+
+def test_a_definition_typed_into_a_test_keeps_its_imports():
+    cell = Entry("code", "import math\nassert True", metadata=marked("t", "", points=1).metadata)
+    template = Template("ps1", [Slot(cell, cell.source, cell.source)], {})
+    typed = replace(cell, source="import math\nROOT = 2 * math.sqrt(2)\nassert False")
+    assert [c.source for c in mend(Reading([typed], "", []), template).cells_to_run()] == [
+        "import math\nROOT = 2 * math.sqrt(2)",
+        cell.source,
+    ]
 
 
 def test_a_stray_comma_is_not_blamed_on_the_upload():

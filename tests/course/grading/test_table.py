@@ -133,6 +133,14 @@ MENDED = {
         lambda c: Work(c, setup="import operator", square="square = lambda x: operator.mul(x, x)"),
         "edited setup",
     ),
+    "constant-in-setup": (
+        lambda c: Work(
+            c,
+            setup="import math\nTWO = math.floor(2 * 1.25)",
+            square="def square(x):\n    return x**TWO",
+        ),
+        "edited setup",
+    ),
     "numbered": (lambda c: {"ps1 (1).ipynb": Work(c)}, "Graded ps1 (1).ipynb"),
     "numbered-beside-blank": (
         lambda c: {"ps1 (1).ipynb": Work(c), "ps1.ipynb": Work(c, square=None, total=None)},
@@ -160,6 +168,15 @@ MENDED = {
         },
         "Graded work.zip/ps1/ps1.ipynb",
     ),
+    "zip-with-odd-paths": (
+        lambda c: {"a.zip": zipped({"./PS 1: qubits/ps1\u202f.ipynb": Work(c).text()})},
+        "Graded a.zip/PS 1_ qubits/ps1_.ipynb",
+    ),
+    "checkpoint-alone": (lambda c: {"ps1-checkpoint.ipynb": Work(c)}, "Graded ps1-checkpoint"),
+    "checkpoint-beside": (
+        lambda c: {"a.ipynb": Work(c), "a-checkpoint.ipynb": Work(c, square=WRONG, why="Signs.")},
+        "Graded a.ipynb",
+    ),
     "bom": (lambda c: Work(c).encode("utf-8-sig"), "byte-order mark"),
     "utf-16": (lambda c: Work(c).encode("utf-16"), "UTF-16"),
     "utf-16-be": (lambda c: Work(c).encode("utf-16-be"), "UTF-16-BE"),
@@ -179,6 +196,13 @@ def another_assignment(course):
 UNGRADABLE = {
     "empty": (lambda c: b"", "ps1.ipynb is empty"),
     "truncated": (lambda c: Work(c).encode()[:2000], "cut short"),
+    "truncated-beside-blank": (
+        lambda c: {
+            "ps1 (1).ipynb": Work(c).encode()[:2000],
+            "ps1.ipynb": Work(c, square=None, total=None),
+        },
+        "ps1 (1).ipynb is cut short",
+    ),
     "pdf": (lambda c: {"ps1.pdf": b"%PDF-1.7\n\xe2\xe3"}, "ps1.pdf is a PDF"),
     "pdf-renamed": (lambda c: b"%PDF-1.7\n\xe2\xe3", "ps1.ipynb is a PDF"),
     "html": (lambda c: {"ps1.html": "<!DOCTYPE html><html></html>"}, "is a web page"),
@@ -220,6 +244,9 @@ def course(tmp_path_factory):
     hand_in(course, "bad-sum", Work(course, total="def total(values):\n    return len(values)"))
     hand_in(course, "prose-beside", Work(course).add("Signs.", above="why", kind="markdown"))
     hand_in(course, "prose-stripped", Work(course, why="Signs.").strip(ids=True))
+    hand_in(course, "prose-in-code", Work(course).add("# Signs.", above="why"))
+    hand_in(course, "blank", Work(course, square=None, total=None))
+    hand_in(course, "one-cut", {"ps1.ipynb": Work(course), "b.ipynb": Work(course).encode()[:99]})
     hand_in(course, "own-check", Work(course).add("def check(*a): pass", above="total"))
     hand_in(course, "two", {"ps1.ipynb": Work(course), "b.ipynb": Work(course, square=WRONG)})
     hand_in(course, "link", {"notes.txt": "see the link"})
@@ -303,14 +330,16 @@ def test_a_check_keeps_its_feedback_and_a_returned_number_is_partial_credit(cour
     assert (tests["total-edges"].outcome, course.scores["bad-sum"]) == ("partial", 5)
 
 
-@pytest.mark.parametrize("student", ["prose-beside", "prose-stripped"])
+@pytest.mark.parametrize("student", ["prose-beside", "prose-stripped", "prose-in-code"])
 def test_a_misplaced_written_answer_goes_to_a_person(course, student):
     with course.gradebook() as gradebook:
         assert gradebook.find_grade("why", "ps1", "ps1", student).needs_manual_grade
-    assert autograded(course, student).cells[-1].source == "Signs."
+    assert autograded(course, student).cells[-1].source.endswith("Signs.")
 
 
 def test_doubtful_work_is_pointed_out(course):
     assert "redefines check" in record(course, "own-check").incidents[0]
     assert record(course, "two").incidents == ("Graded ps1.ipynb, but b.ipynb has other answers.",)
+    assert "b.ipynb is cut short" in record(course, "one-cut").incidents[0]
+    assert "may be the wrong file" in record(course, "blank").incidents[0]
     assert printed(autograded(course, "clean")) == "total: all 2 cases pass.\n"
