@@ -41,6 +41,8 @@ def settle(
                     f"{owner} has work for {assignment} already. Add --replace to grade this "
                     "instead; the other is kept in superseded/."
                 )
+        if work not in ledger.unmatched and _has_marks(course, assignment, owner):
+            raise CommandError(f"{owner} has marks for {assignment}, which this would replace.")
         if receipt:
             students.links.keys[receipt.key] = owner
             earlier = (known for known in students.links.settled if known != receipt.key)
@@ -75,12 +77,16 @@ def _owner(students: Students, wanted: str, new: bool, name: str) -> str:
     return found.pop()
 
 
+def _has_marks(course: Course, assignment: str, student: str) -> bool:
+    with course.gradebook() as gradebook:
+        marked = {s.student_id for s in gradebook.assignment_submissions(assignment)}
+    return student in marked or course.autograded(student, assignment).exists()
+
+
 def _move_with_marks(ledger: Ledger, giver: str, owner: str) -> None:
     course, assignment = ledger.course, ledger.assignment
     with course.gradebook() as gradebook:
         marked = {s.student_id: s for s in gradebook.assignment_submissions(assignment)}
-        if owner in marked or course.autograded(owner, assignment).exists():
-            raise CommandError(f"{owner} has marks for {assignment}, which this would replace.")
         if giver in marked:
             marked[giver].student_id = owner
             gradebook.db.commit()

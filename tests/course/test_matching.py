@@ -106,6 +106,15 @@ def test_anonymous_work_can_be_graded_and_named_later_with_its_marks(small):
     assert late not in rows
 
 
+def test_a_match_that_is_refused_is_not_remembered(small):
+    qgame("collect", "ps1", download({"ana_1_1_a": "a", "bo_2_2_a": "b"}))
+    mark(small, "ps1", "bo-2")
+    shutil.rmtree(small.submitted("bo-2", "ps1"))
+    before = tree(".qgame")
+    assert "bo-2 has marks" in refused("match", "ps1", "ana-1", "bo-2")
+    assert tree(".qgame") == before
+
+
 def test_a_roster_that_comes_later_finds_the_students_already_met(small):
     qgame("collect", "ps1", download({"exampleana_11_1_a": "a", "examplebo_12_2_a": "b"}))
     canvas = 'Student,ID,SIS Login ID,Section\n"Married, Ana",11,ana,A\n"Student, Test",99,x,A\n'
