@@ -9,6 +9,7 @@ from qgame_lib.checks.circuits import same_effect
 from qgame_lib.checks.comparing import WrongForm, is_qiskit, same_gate, same_state
 from qgame_lib.checks.exercise import Arguments, Exercise, Function, Mistake, Property
 from qgame_lib.checks.graded import LIBRARY
+from qgame_lib.checks.showing import show, show_ket
 
 GATES = ("h", "x", "y", "z", "s", "t", "cx", "ccx")
 
@@ -79,6 +80,28 @@ def _made_of(allowed: tuple[str, ...], reference: Function, same: Function) -> F
     return judge
 
 
+def _show_state(circuit: Any) -> str:
+    """Show what a circuit prepares, since the reference's gates would give the answer away.
+
+    >>> _show_state(ghz_circuit([0, 0], -1))
+    'a circuit that prepares 0.7071|00> - 0.7071|11>'
+    """
+    from qiskit.quantum_info import Statevector
+
+    return f"{_kind(circuit)} that prepares {show_ket(Statevector(circuit).data)}"
+
+
+def _show_matrix(circuit: Any) -> str:
+    from qiskit.quantum_info import Operator
+
+    return f"{_kind(circuit)} with the matrix\n{show(Operator(circuit).data.round(9) + 0)}"
+
+
+def _kind(circuit: Any) -> str:
+    # Feedback falls back on listing the gates when the two descriptions read the same.
+    return "a circuit of other gates" if _names(circuit) - set(GATES) else "a circuit"
+
+
 def _patterns(rng: np.random.Generator, sign: int) -> list[Arguments]:
     return [(rng.integers(2, size=size).tolist(), sign) for size in (3, 4, 5)]
 
@@ -108,6 +131,7 @@ EXERCISES = [
         judge=_made_of(GATES, ghz_circuit, same_state),
         forbidden=LIBRARY,
         read="03-many-qubits.html#entanglement",
+        show_result=_show_state,
         properties=[
             Property(
                 "all-agree",
@@ -147,6 +171,7 @@ EXERCISES = [
         judge=_made_of(GATES, undo_circuit, same_gate),
         forbidden=LIBRARY,
         read="05-columns-are-qubits.html#the-game-is-a-circuit",
+        show_result=_show_matrix,
         properties=[
             Property(
                 "order",
