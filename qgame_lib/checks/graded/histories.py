@@ -7,6 +7,7 @@ import numpy as np
 from qgame_lib.checks.exercise import Arguments, Exercise, Mistake, Property
 from qgame_lib.checks.graded import LIBRARY
 from qgame_lib.checks.graded.circuit_building import circuit_of, random_moves
+from qgame_lib.checks.showing import show
 
 Log = list[tuple[str, int | None]]
 
@@ -29,6 +30,11 @@ def _state(circuit: Any) -> Any:
 
 def _reads_both_ways(values: Any) -> bool:
     return bool(abs(values - values[::-1]).max() <= 1e-9)
+
+
+def _show_opening(circuit: Any) -> str:
+    # In full, because the usual rounding would hide a gap of 1e-9.
+    return f"circuit={show(circuit)}\nprobabilities {show(abs(_state(circuit)) ** 2, digits=11)}"
 
 
 def _even_columns(circuit: Any) -> bool:
@@ -102,6 +108,7 @@ EXERCISES = [
         reference=is_colour_blind,
         forbidden=LIBRARY,
         read="07-fair-start.html#what-fair-means",
+        show_input=_show_opening,
         properties=[
             Property("twins", "whole outcomes are compared, not single columns", _twins),
             Property("phases", "only the probabilities count, to within 1e-9", _phases),
@@ -119,6 +126,10 @@ EXERCISES = [
             Mistake(
                 lambda circuit: np.allclose((p := abs(_state(circuit)) ** 2), p[::-1]),
                 "Your comparison is too loose. `np.allclose` allows far more than 1e-9 by default.",
+            ),
+            Mistake(
+                lambda circuit: np.allclose((p := abs(_state(circuit)) ** 2), p[::-1], 0, 1e-12),
+                "Your comparison is too strict. Twins' probabilities may differ by up to 1e-9.",
             ),
         ],
     ),

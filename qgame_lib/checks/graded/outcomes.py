@@ -16,10 +16,12 @@ def joint_chances(state: Complex, qubits: list[int]) -> Any:
     return np.bincount(_readings(state, qubits), weights=abs(state) ** 2)
 
 
-def measure_many(state: Complex, qubits: list[int], outcomes: list[int]) -> Complex:
+def measure_many(
+    state: Complex, qubits: list[int], outcomes: list[int], least: float = 1e-9
+) -> Complex:
     """Return the state after these qubits give these outcomes."""
     kept = _kept(state, qubits, outcomes)
-    if np.vdot(kept, kept).real < 1e-9:
+    if np.vdot(kept, kept).real < least:
         raise ValueError("These outcomes cannot happen.")
     return normalised(kept)
 
@@ -145,6 +147,11 @@ EXERCISES = [
             Mistake(
                 lambda *case: normalised(_kept(*case)),
                 "You divide by a chance that is zero, or nearly. Raise ValueError instead.",
+            ),
+            Mistake(
+                lambda state, qubits, outcomes: measure_many(state, qubits, outcomes, 1e-18),
+                "A tiny chance gets through. Compare 1e-9 with the chance, which is the squared "
+                "length of what is left.",
             ),
         ],
     ),

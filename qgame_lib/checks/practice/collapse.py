@@ -56,6 +56,28 @@ def _summed_first(state: Complex) -> list[float]:
     return [float(abs(states.split_on(state, q)[:, 1].sum()) ** 2) for q in qubits]
 
 
+def _summed(weights: Any) -> list[complex]:
+    index = np.arange(len(weights))
+    return [weights @ (index >> q & 1) for q in range(states.qubit_count(weights))]
+
+
+def _without_the_root(state: Complex, qubit: int, outcome: int) -> Complex:
+    kept = _unnormalised(state, qubit, outcome)
+    return np.asarray(kept / np.vdot(kept, kept))
+
+
+def _scaled_for_red(state: Complex, qubit: int, outcome: int) -> Complex:
+    return np.asarray(_unnormalised(state, qubit, outcome) / marginals(state)[qubit] ** 0.5)
+
+
+def _entangled_if(short: Callable[[float], bool]) -> Callable[[Complex, int], str]:
+    return lambda state, q: (
+        "entangled"
+        if short(float(np.linalg.norm(states.bloch_vectors(state)[q])))
+        else _colour_or(state, q, "pure")
+    )
+
+
 def _unnormalised(state: Complex, qubit: int, outcome: int) -> Complex:
     return np.where(project(state, qubit, outcome) == 0, 0, state)
 
@@ -95,6 +117,14 @@ EXERCISES = [
             ),
             Mistake(_summed_first, "You add amplitudes and then square. Square each one first."),
             Mistake(
+                lambda state: _summed(abs(state)),
+                "You add the amplitudes' sizes. Square each size to make it a probability.",
+            ),
+            Mistake(
+                lambda state: _summed(state**2),
+                "The square of a complex number can be negative or complex. Take its size first.",
+            ),
+            Mistake(
                 lambda state: [1 - chance for chance in marginals(state)],
                 "Those are the chances of 0. The list should hold the chances of 1.",
             ),
@@ -115,6 +145,24 @@ EXERCISES = [
         ],
         mistakes=[
             Mistake(_unnormalised, "The right terms stay, but their probabilities must total 1."),
+            Mistake(
+                _without_the_root,
+                "You divide by the outcome's probability. Amplitudes need its square root.",
+            ),
+            Mistake(
+                _scaled_for_red,
+                "You always scale by the chance of 1. An outcome of 0 has a chance of its own.",
+            ),
+            Mistake(
+                lambda state, q, outcome: project(state, q, 1 - outcome),
+                "You keep the terms that disagree with the outcome. Those are the ones that go.",
+            ),
+            Mistake(
+                lambda state, q, outcome: states.split_on(project(state, q, outcome), q)[
+                    :, outcome
+                ].ravel(),
+                "The measured qubit stays in the state. Set amplitudes to 0, and remove none.",
+            ),
             Mistake(
                 lambda state, q, outcome: project(
                     state, states.qubit_count(state) - 1 - q, outcome
@@ -179,7 +227,11 @@ EXERCISES = [
         reference=kind_of_column,
         read=f"{PAGE}#definite-is-not-the-same-as-pure",
         properties=[
-            Property("definite", "a certain qubit has a colour", _columns(ket("01"), ket("110"))),
+            Property(
+                "definite",
+                "a qubit that is certain, to within 1e-9, has a colour",
+                _columns(ket("01"), ket("110"), normalised([1, 0, 0, 1e-6])),
+            ),
             Property(
                 "pure",
                 "a full arrow off the poles is pure",
@@ -207,6 +259,18 @@ EXERCISES = [
                     "pure" if abs(states.bloch_vectors(state)[q]).max() > 1e-9 else "entangled",
                 ),
                 "You find only arrows of length zero. Any arrow shorter than 1 is entangled.",
+            ),
+            Mistake(
+                _entangled_if(lambda length: not np.isclose(length, 1)),
+                "Your tolerance is too loose. np.isclose allows more than 1e-9 unless told.",
+            ),
+            Mistake(
+                _entangled_if(lambda length: length < 1 - 1e-13),
+                "You compare the length with exactly 1. Rounding can leave a full arrow short.",
+            ),
+            Mistake(
+                lambda state, q: kind_of_column(state[::-1], q),
+                "Your colours are exchanged. Yellow is 0, and its arrow points up.",
             ),
         ],
     ),

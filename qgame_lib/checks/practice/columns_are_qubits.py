@@ -73,6 +73,10 @@ def _knowing_every_name(stacks: Stacks, name: str, columns: Sequence[int]) -> bo
     return is_legal(stacks, name, columns)
 
 
+def _reading_stacks_first(stacks: Stacks, name: str, columns: Sequence[int]) -> bool:
+    return all(len(stacks[c]) < SIZE for c in columns) and is_legal(stacks, name, columns)
+
+
 EXERCISES = [
     Exercise(
         "parse_move",
@@ -124,6 +128,10 @@ EXERCISES = [
             Mistake(
                 _knowing_every_name,
                 "An unknown name is an illegal move, not an error. Ask whether it is in the table.",
+            ),
+            Mistake(
+                _reading_stacks_first,
+                "You read a column's stack before you know that the column is on the board.",
             ),
         ],
     ),

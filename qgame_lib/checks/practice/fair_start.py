@@ -44,6 +44,11 @@ def _gap(counts: Counts, bits: str, other: str) -> float:
     return (counts.get(bits, 0) - counts.get(other, 0)) / sum(counts.values())
 
 
+def _needing_both(counts: Counts, bits: str) -> float:
+    twin = bits.translate(str.maketrans("01", "10"))
+    return (counts[bits] - counts[twin]) / sum(counts.values())
+
+
 def _openings(function: Callable[[int, int], Any], columns: int, seed: int) -> Any:
     """Return the opening for this seed twice, and then those of the next few seeds."""
     found = [function(columns, each) for each in [seed, *range(seed, seed + SEEDS_TRIED)]]
@@ -66,6 +71,9 @@ def _judge_openings(openings: list[Iterable[str]], columns: int, seed: int) -> b
 def _unfairness(game: QonnectFour) -> str | None:
     columns = game.settings.columns
     chances = np.abs(game.amplitudes()) ** 2
+    for column, red in enumerate(game.probabilities()):
+        if red <= TOLERANCE:
+            return f"column {column} is always yellow. Did you leave it out of every group?"
     worst = int(np.argmax(chances - chances[::-1]))
     if chances[worst] - chances[-1 - worst] > TOLERANCE:
         return (
@@ -115,6 +123,14 @@ EXERCISES = [
                 lambda counts: yellow_share(dict.fromkeys(counts, 1)),
                 "Each result counts once, however often it came up. Weight it by its shots.",
             ),
+            Mistake(
+                lambda counts: yellow_share(counts) * len(min(counts)),
+                "You divide by the number of shots. Each shot holds several bits.",
+            ),
+            Mistake(
+                lambda counts: yellow_share(counts) * len(min(counts)) / 7,
+                "You take every result to have seven bits. Use the string's own length.",
+            ),
         ],
     ),
     Exercise(
@@ -137,6 +153,17 @@ EXERCISES = [
             Mistake(
                 lambda counts, bits: _gap(counts, bits, "0" * len(bits)),
                 "Your twin is always all zeros. A second `replace` undoes the first.",
+            ),
+            Mistake(
+                lambda counts, bits: abs(twin_gap(counts, bits)),
+                "The gap has a sign. It is negative when the twin came up more often.",
+            ),
+            Mistake(
+                lambda counts, bits: twin_gap(counts, bits) * sum(counts.values()),
+                "That is a number of shots. Make it a fraction of all the shots.",
+            ),
+            Mistake(
+                _needing_both, "A result that never came up is not in `counts`. Count it as 0."
             ),
         ],
     ),

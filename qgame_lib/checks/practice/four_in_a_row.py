@@ -222,6 +222,10 @@ EXERCISES = [
                 lambda shots: stacks_from_shots(shots[::-1]),
                 "Your board is upside down. The first shot is the first item of each stack.",
             ),
+            Mistake(
+                lambda shots: [[int(digit) for digit in reversed(shot)] for shot in shots],
+                "Your lists are rows. A stack is a column, with one coin from every shot.",
+            ),
         ],
     ),
 ]

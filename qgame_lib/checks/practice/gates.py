@@ -54,7 +54,7 @@ def _show_matrix(circuit: Any) -> str:
     """Show what a circuit does, since the reference's gates would give the answer away."""
     from qiskit.quantum_info import Operator
 
-    return f"a circuit with the matrix {show(Operator(circuit).data.round(9) + 0)}"
+    return f"a circuit with the matrix\n{show(Operator(circuit).data.round(9) + 0)}"
 
 
 def _flips_partly(circuit: Any, quarters: int) -> bool | str:

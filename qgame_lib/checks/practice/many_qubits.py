@@ -151,9 +151,12 @@ EXERCISES = [
                 "any-size",
                 "any gate works on any qubit of any state",
                 lambda rng: [
-                    (random_unitary(rng), random_state(rng, n), qubit)
-                    for n in (3, 4)
-                    for qubit in range(n)
+                    (np.array([[0.6, -0.8], [0.8, 0.6]]), ket("00"), 1),
+                    *(
+                        (random_unitary(rng), random_state(rng, n), qubit)
+                        for n in (3, 4)
+                        for qubit in range(n)
+                    ),
                 ],
             ),
         ],
