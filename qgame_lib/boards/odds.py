@@ -1,7 +1,19 @@
 """A qubit's odds, as a bar and in words."""
 
 from qgame_lib.boards.elements import Markup, joined, tag
-from qgame_lib.boards.wording import percent
+from qgame_lib.quantum.measurement import is_definite
+
+
+def percent(chance: float) -> str:
+    """Return a chance in whole per cent. Only a certainty reads 0% or 100%.
+
+    >>> [percent(chance) for chance in (0, 0.001, 0.5, 0.999, 1)]
+    ['0%', '<1%', '50%', '>99%', '100%']
+    """
+    rounded = round(round(100 * chance, 6))  # the inner one makes equal chances round alike
+    if rounded in (0, 100) and not is_definite(chance):
+        return "<1%" if rounded == 0 else ">99%"
+    return f"{rounded}%"
 
 
 def odds_bar(red: float) -> Markup:

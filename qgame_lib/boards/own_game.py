@@ -12,12 +12,12 @@ import numpy as np
 
 from qgame_lib.boards.controls import button, choice, disclosure, form, note, row
 from qgame_lib.boards.elements import Content, tag
-from qgame_lib.boards.odds import odds_bar
+from qgame_lib.boards.odds import odds_bar, percent
 from qgame_lib.boards.protocol import Board
 from qgame_lib.boards.values import Values
-from qgame_lib.boards.wording import counted, percent
 from qgame_lib.errors import GameError, IllegalMove
 from qgame_lib.validation import probability, shown
+from qgame_lib.wording import counted
 
 MOST_BUTTONS = 48
 MOST_MOVES = 5000

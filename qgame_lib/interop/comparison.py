@@ -23,7 +23,7 @@ class Comparison:
 
     backend: str
     shots: int
-    noun: str
+    _noun: str
     exact: tuple[float, ...]
     observed: tuple[float, ...]
     impossible: float
@@ -37,7 +37,7 @@ class Comparison:
     def __repr__(self) -> str:
         lines = [
             f"Chance of 1 in {self.shots:,} shots on {self.backend}",
-            f"{self.noun:>7}   exact  observed     gap  luck allows",
+            f"{self._noun:>7}   exact  observed     gap  luck allows",
         ]
         for qubit, (exact, observed) in enumerate(zip(self.exact, self.observed, strict=True)):
             luck = 3 * sqrt(exact * (1 - exact) / self.shots)  # three standard errors
@@ -61,7 +61,7 @@ def compare(game: Game, counts: Mapping[str, int], backend: str) -> Comparison:
     return Comparison(
         backend=backend,
         shots=shots,
-        noun="citizen" if isinstance(game, Quandemic) else "column",
+        _noun="citizen" if isinstance(game, Quandemic) else "column",
         exact=tuple(exact.tolist()),
         observed=tuple((times @ outcomes / shots).tolist()),
         impossible=float(times @ ruled_out / shots),

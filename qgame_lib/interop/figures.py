@@ -14,9 +14,10 @@ from qiskit.visualization import plot_bloch_vector, plot_state_qsphere
 from qgame_lib.errors import GameError
 from qgame_lib.interop.circuits import Game, checked_game
 from qgame_lib.qonnect.game import QonnectFour
+from qgame_lib.qonnect.text import standing
 from qgame_lib.quandemic.game import Quandemic
 from qgame_lib.quantum.measurement import TOLERANCE
-from qgame_lib.quantum.states import bloch_vectors, ket
+from qgame_lib.quantum.states import bloch_vectors, is_entangled, ket
 from qgame_lib.validation import one_of
 
 MAX_DRAWN_STEPS = 120
@@ -66,7 +67,7 @@ def _coins(game: QonnectFour) -> Figure:
     axes.set_xticks(range(size), labels, fontsize=9)
     axes.set(xlim=(-0.6, size - 0.4), ylim=(-0.6, size - 0.4), yticks=[], aspect="equal")
     axes.set(facecolor="#5b84c4", xlabel="column, and its chance of red")
-    axes.set_title(str(game.result or f"{('Yellow', 'Red')[game.turn]} to move."))
+    axes.set_title(standing(game.result, game.turn))
     return drawn
 
 
@@ -122,7 +123,7 @@ def _bloch(game: QonnectFour) -> Figure:
         axes = drawn.add_subplot(rows, 4, column + 1, projection="3d")
         plot_bloch_vector(vector.round(9), ax=axes, font_size=11)
         length = float(np.linalg.norm(vector))
-        note = f"\nentangled: length {length:.2f}" if length < 1 - TOLERANCE else "\n"
+        note = f"\nentangled: length {length:.2f}" if is_entangled(vector) else "\n"
         axes.set_title(f"column {column}{note}", fontsize=11, y=1.12)
     drawn.supxlabel("|0⟩ is yellow and |1⟩ is red. An entangled column has a short arrow, or none.")
     return drawn

@@ -111,11 +111,7 @@ def _replayed(city: Quandemic, turns: int) -> Quandemic:
         rules=city._rulebook.hooks.functions,
     )
     for turn in city.history[:turns]:
-        past.act(turn.swaps, turn.hospitals)
-        if turn.tested == "all":
-            past.test_all(turn.outcomes)
-        elif turn.tested is not None:
-            past.test(turn.tested, turn.outcomes[0])
+        past._replay(turn.swaps, turn.hospitals, turn.tested, turn.outcomes)
     return past
 
 

@@ -1,18 +1,15 @@
 """Chapter 4's game: Connect Four with no qubits in it."""
 
-from qgame_lib.errors import GameError, IllegalMove
+from qgame_lib.errors import GameError
 from qgame_lib.hooks import Hooks, Rules, as_numbers
 from qgame_lib.lessons.lesson import Lesson
-from qgame_lib.qonnect.layouts import Layout, Layouts
-from qgame_lib.qonnect.lines import COLOURS, Stacks, colours_with_four
+from qgame_lib.qonnect.lines import Stacks, colours_with_four
 from qgame_lib.qonnect.position import Result
 from qgame_lib.qonnect.rules import judge
+from qgame_lib.qonnect.text import numbered_coins, standing
 from qgame_lib.validation import listed, shown, whole_number
-from qgame_lib.watching import notify
 
 SIZE = 7
-LOOK_AHEAD = 3  # enough to punish a slip, and little enough to fall for a trap
-WIN = 10_000
 
 
 class ConnectFour(Lesson):
@@ -76,10 +73,7 @@ class ConnectFour(Lesson):
         >>> game.history
         []
         """
-        if not self._log:
-            raise IllegalMove("There is no move to undo yet. Play one first.")
-        del self._log[-1], self._positions[-1]
-        notify(self)
+        self._take_back(self._positions)
 
     def describe(self) -> str:
         """Return the game as it stands, in plain text.
@@ -87,8 +81,7 @@ class ConnectFour(Lesson):
         >>> ConnectFour().describe().splitlines()[-2:]
         ['0 1 2 3 4 5 6', 'Yellow to move.']
         """
-        status = self.result or f"{COLOURS[self.turn].capitalize()} to move."
-        return f"{drawn(self.stacks, SIZE)}\n{status}"
+        return f"{numbered_coins(self.stacks, SIZE)}\n{standing(self.result, self.turn)}"
 
     def _spelling(self, words: list[str]) -> list[str]:
         return ["drop", *words] if len(words) == 1 else words
@@ -107,31 +100,6 @@ class ConnectFour(Lesson):
         else:
             winners = colours_with_four(stacks)
         self._positions.append((stacks, judge(stacks, winners)))
-
-
-def drawn(stacks: Stacks, rows: int) -> str:
-    """Return the lowest `rows` of a board as text, with the columns' numbers under them."""
-    lines = [
-        " ".join("YR"[stack[row]] if row < len(stack) else "." for stack in stacks)
-        for row in reversed(range(rows))
-    ]
-    return "\n".join([*lines, " ".join(map(str, range(len(stacks))))])
-
-
-def computer_move(game: ConnectFour) -> str:
-    """Return a decent move for the player whose turn it is, in a game that has not ended."""
-    layouts = Layouts(game.stacks)
-
-    def worth(layout: Layout, column: int, colour: int, depth: int) -> float:
-        after = layouts.after(layout, (1 - colour) << column, colour << column)
-        if after.winners:
-            return WIN + depth
-        if not depth or not after.next:
-            return after.score * (1 - 2 * colour)
-        return -max(worth(after, reply, 1 - colour, depth - 1) for reply, _, _ in after.next)
-
-    columns = [column for column, _, _ in layouts.start.next]
-    return f"drop {max(columns, key=lambda c: worth(layouts.start, c, game.turn, LOOK_AHEAD - 1))}"
 
 
 def _as_stacks(result: object) -> list[list[int]]:

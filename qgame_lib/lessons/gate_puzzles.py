@@ -10,25 +10,9 @@ from qgame_lib.lessons.challenge import Challenge
 from qgame_lib.qonnect.moves import Move, as_move
 from qgame_lib.quantum.gates import GATES
 from qgame_lib.quantum.states import State, apply_gate, ket, qubit_count, zero_state
+from qgame_lib.wording import written
 
 ROOT_HALF = 0.5**0.5
-
-
-def written(number: complex) -> str:
-    """Return a complex number to two decimal places, leaving out a part that is zero.
-
-    >>> written(0.5 - 0.5j), written(-1j), written(1e-17)
-    ('0.5 − 0.5i', '−i', '0')
-    """
-    real, imaginary = round(number.real, 2) + 0.0, round(number.imag, 2)
-    size = "i" if abs(imaginary) == 1 else f"{abs(imaginary):g}i"
-    if not imaginary:
-        text = f"{real:g}"
-    elif not real:
-        text = size if imaginary > 0 else f"-{size}"
-    else:
-        text = f"{real:g} {'+' if imaginary > 0 else '-'} {size}"
-    return text.replace("-", "−")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -12,7 +12,7 @@ from qgame_lib.watching import notify
 
 MAX_MOVES = 500
 MAX_TEXT = 100
-MOST_LISTED = 14  # moves named in an error; past this it gives one of each kind
+MOST_LISTED = 14  # of the moves on offer
 
 
 @dataclass(frozen=True)
@@ -94,19 +94,29 @@ class Lesson(ABC):
         """Return the usual way to write a move that has several."""
         return words
 
+    def _on_offer(self) -> str:
+        """Return a sentence with the moves, or with one of each kind if they are many."""
+        legal = self._moves()
+        if len(legal) <= MOST_LISTED:
+            return f"Play {either(map(repr, legal))}."
+        one_of_each = {option.split()[0]: option for option in reversed(legal)}
+        return f"Play one like {either(map(repr, reversed(one_of_each.values())))}."
+
+    def _take_back(self, stages: list[Any]) -> None:
+        """Forget the last move, and the last of the `stages`, which it led to."""
+        if not self._log:
+            raise IllegalMove("There is no move to undo yet. Play one first.")
+        del self._log[-1], stages[-1]
+        notify(self)
+
     def _play(self, move: object, outcome: int | None) -> None:
         if self.result is not None:
             raise IllegalMove(f"The game is over. {self.result} Start again to play on.")
         if len(self._log) >= MAX_MOVES:
             raise IllegalMove(f"A game has at most {MAX_MOVES} moves. Start again.")
         text = move.lower() if isinstance(move, str) and len(move) <= MAX_TEXT else ""
-        written, legal = " ".join(self._spelling(re.findall(r"[^\s,()]+", text))), self._moves()
-        if written not in legal:
-            one_of_each = {option.split()[0]: option for option in reversed(legal)}
-            short = len(legal) <= MOST_LISTED
-            options = either(map(repr, legal if short else reversed(one_of_each.values())))
-            raise IllegalMove(
-                f"{shown(move)} is not a move here. Play {'' if short else 'one like '}{options}."
-            )
+        written = " ".join(self._spelling(re.findall(r"[^\s,()]+", text)))
+        if written not in self._moves():
+            raise IllegalMove(f"{shown(move)} is not a move here. {self._on_offer()}")
         self._log.append((written, self._apply(written, outcome)))
         notify(self)

@@ -9,8 +9,9 @@ from qgame_lib.hooks import Hooks, Rules, as_state
 from qgame_lib.lessons.lesson import Lesson, Verdict
 from qgame_lib.qonnect.lines import COLOURS
 from qgame_lib.quantum.measurement import possible_outcomes, project, sample
-from qgame_lib.quantum.states import State, marginals
+from qgame_lib.quantum.states import marginals
 from qgame_lib.validation import shown, whole_number
+from qgame_lib.wording import counted
 
 RUNS = (2, 3, 2)  # the pattern: the likelier colour, the other, the likelier again
 TOO_RARE = 0.1  # a colour that is less likely than this is left out of the pattern
@@ -69,14 +70,6 @@ class OneColumn(Lesson):
             return Verdict(False, f"You lose: your last coin is {COLOURS[self._shows]} for good.")
         return None
 
-    def amplitudes(self) -> State:
-        """Return the state of the coin in hand.
-
-        >>> OneColumn([0.6, 0.8]).amplitudes().real.tolist()
-        [0.6, 0.8]
-        """
-        return self._coin.copy()
-
     def describe(self) -> str:
         """Return the game as it stands, in plain text.
 
@@ -122,7 +115,7 @@ class OneColumn(Lesson):
 
 
 def _coins(count: int) -> str:
-    return "1 coin" if count == 1 else f"{count or 'no'} coins"
+    return counted(count, "coin") if count else "no coins"
 
 
 def _coins_needed(pattern: list[int], red: float) -> int:

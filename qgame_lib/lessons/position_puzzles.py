@@ -4,12 +4,12 @@ from dataclasses import dataclass, replace
 
 from qgame_lib.hooks import Hooks
 from qgame_lib.lessons.challenge import Challenge
-from qgame_lib.lessons.connect_four import drawn
 from qgame_lib.qonnect import rules
 from qgame_lib.qonnect.lines import COLOURS
 from qgame_lib.qonnect.moves import as_move
 from qgame_lib.qonnect.position import Position, Settings
 from qgame_lib.qonnect.rulebook import RULE_NAMES, Rulebook
+from qgame_lib.qonnect.text import numbered_coins
 from qgame_lib.quantum.measurement import possible_outcomes
 
 GOAL = (
@@ -64,7 +64,7 @@ class PositionPuzzle(Challenge[Position]):
 
     def describe(self, stage: Position) -> str:
         odds = ", ".join(f"{column}: {red:.0%}" for column, red in enumerate(stage.odds))
-        board = drawn(stage.stacks, max(map(len, stage.stacks)) + 1)
+        board = numbered_coins(stage.stacks, max(map(len, stage.stacks)) + 1)
         return f"{board}\nChance of red by column: {odds}.\nAt the start: {self.note}"
 
 

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from qgame_lib.errors import IllegalMove
 from qgame_lib.hooks import Hooks, Rules
 from qgame_lib.lessons.challenge import Challenge
 from qgame_lib.lessons.city_puzzles import CITIES
@@ -10,7 +9,7 @@ from qgame_lib.lessons.gate_puzzles import ONE_QUBIT, TWO_COLUMNS
 from qgame_lib.lessons.lesson import Lesson, Verdict
 from qgame_lib.lessons.position_puzzles import POSITIONS
 from qgame_lib.validation import one_of
-from qgame_lib.watching import notify
+from qgame_lib.wording import counted
 
 SETS: dict[str, tuple[Challenge[Any], ...]] = {
     "one-qubit": ONE_QUBIT,
@@ -54,7 +53,7 @@ class Puzzle(Lesson):
         stage, moves = self._stages[-1], len(self._log)
         if self._challenge.is_solved(stage):
             score = ", which is par" if moves == self.par else f". Par is {self.par}"
-            return Verdict(True, f"Solved in {moves} move{'s' * (moves != 1)}{score}.")
+            return Verdict(True, f"Solved in {counted(moves, 'move')}{score}.")
         failure = self._challenge.failure(stage)
         return None if failure is None else Verdict(False, failure)
 
@@ -82,36 +81,10 @@ class Puzzle(Lesson):
         >>> flip.history
         []
         """
-        if not self._log:
-            raise IllegalMove("There is no move to undo yet. Play one first.")
-        del self._log[-1], self._stages[-1]
-        notify(self)
-
-    def restart(self) -> None:
-        """Take back every move.
-
-        >>> puzzle("flip").restart()
-        """
-        del self._log[:], self._stages[1:]
-        notify(self)
-
-    def next(self) -> "Puzzle | None":
-        """Return the next puzzle of this set, with the same rules, or None after the last.
-
-        >>> puzzle("flip").next().name
-        'minus'
-        """
-        return self._neighbour(1)
-
-    def previous(self) -> "Puzzle | None":
-        """Return the puzzle before this one in its set, or None before the first.
-
-        >>> puzzle("flip").previous() is None
-        True
-        """
-        return self._neighbour(-1)
+        self._take_back(self._stages)
 
     def _neighbour(self, step: int) -> "Puzzle | None":
+        """Return the next or the previous puzzle of this set, with the same rules."""
         index = self._set.index(self._challenge) + step
         if not 0 <= index < len(self._set):
             return None
@@ -132,6 +105,7 @@ def puzzle(name: str = "one-qubit", *, rules: Rules | None = None) -> Puzzle:
 
     The sets are "one-qubit", whose `rules` may hold your `apply_gate`; "two-column", with
     `apply_to_qubit` and `apply_cx`; and "qonnect" and "quandemic", with those games' rules.
+    A puzzle's board leads to all the others.
 
     >>> puzzle("two-column").title
     'Right to left'

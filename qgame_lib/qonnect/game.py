@@ -8,11 +8,11 @@ from qgame_lib.chance import Chance, checked_seed
 from qgame_lib.errors import IllegalMove
 from qgame_lib.hooks import Rules
 from qgame_lib.qonnect import rules as laws
-from qgame_lib.qonnect.lines import COLOURS
 from qgame_lib.qonnect.moves import MAX_COLUMNS, Move, as_move, move_on
 from qgame_lib.qonnect.openings import MAX_DEPTH, OPENINGS, own_opening, seeded_opening
 from qgame_lib.qonnect.position import Coin, Position, Prospect, Result, Settings, Step
 from qgame_lib.qonnect.rulebook import Rulebook
+from qgame_lib.qonnect.text import standing
 from qgame_lib.quantum.measurement import possible_outcomes, sample
 from qgame_lib.quantum.states import Probabilities, State
 from qgame_lib.validation import one_of, optional_limit, whole_number
@@ -298,7 +298,7 @@ class QonnectFour:
         return load(cls, text, rules)
 
     def __repr__(self) -> str:
-        status = self.result or f"{COLOURS[self.turn].capitalize()} to move."
+        status = standing(self.result, self.turn)
         return f"<QonnectFour: {len(self.stacks)} columns, {len(self._history)} moves. {status}>"
 
     def _repr_mimebundle_(self, **_: object) -> Any:

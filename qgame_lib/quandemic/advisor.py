@@ -16,6 +16,7 @@ from qgame_lib.quandemic.rules import legal_turn
 from qgame_lib.quandemic.turns import Swap, Turn
 from qgame_lib.quantum.measurement import TOLERANCE
 from qgame_lib.validation import shown
+from qgame_lib.wording import listing
 
 MOST_JOURNEYS = 12  # to the boundary in one turn; each patient sent there halves the odds
 MOST_GUESSES = 12  # hospitals tried on the off chance, when no test can follow
@@ -53,15 +54,15 @@ def advise(city: Quandemic) -> Advice:
     if not isinstance(city, Quandemic):
         raise GameError(f"advise needs a Quandemic city, not {shown(city)}.")
     city._require_playing()
-    belief, history = city._known(), city.history
-    turns_left = (city.settings.max_turns or MAX_TURNS) - len(history)
-    can_inspect = all(turn.tested != "all" for turn in history)
+    belief = city._known()
+    turns_left = (city.settings.max_turns or MAX_TURNS) - len(city.history)
+    can_inspect = city._can_inspect
     risks = belief.infected()
     if risks.max() <= TOLERANCE:
         return Advice("final_test", "Call the final test, because everyone is known to be healthy.")
     if not turns_left:
         return _give_up(belief, "no turn is left")
-    if history and history[-1].tested is None and _doubtful(risks):
+    if city._can_test and _doubtful(risks):
         return _test(risks, can_inspect)
     advice = _last_turn(belief) if turns_left == 1 else _turn(belief, turns_left, can_inspect)
     try:
@@ -175,9 +176,9 @@ def _act(plan: Plan, hospitals: list[int], purpose: str) -> Advice:
         just_brought = len(plan.routes) == 1 and plan.routes[0][-1] == centre
         steps.append("use X there" if just_brought else "use X at the centre")
     if boundary := [place for place in hospitals if place != centre]:
-        places = _joined(boundary) if len(boundary) < 6 else f"{len(boundary):,} hospitals"
+        places = listing(boundary) if len(boundary) < 6 else f"{len(boundary):,} hospitals"
         steps.append(f"use H at {places}")
-    sentence = f"{_joined(steps)}, {purpose}."
+    sentence = f"{listing(steps)}, {purpose}."
     return Advice("act", sentence[0].upper() + sentence[1:], tuple(plan.swaps), tuple(hospitals))
 
 
@@ -186,17 +187,12 @@ def _changes(helped: NDArray[np.bool_], risks: Reals, treated: Reals) -> str:
     if len(places) > 2:
         return "which lowers the risk in each of those places"
     changes = [f"at {p} from {_percent(risks[p])} to {_percent(treated[p])}" for p in places]
-    return f"which takes the risk {_joined(changes)}"
+    return f"which takes the risk {listing(changes)}"
 
 
 def _give_up(belief: Belief, why: str) -> Advice:
     chance = _percent(belief.win_chance())
     return Advice("final_test", f"Call the final test, because {why}; your chance is {chance}.")
-
-
-def _joined(items: list[int] | list[str]) -> str:
-    *others, last = map(str, items)
-    return f"{', '.join(others)} and {last}" if others else last
 
 
 def _percent(chance: float) -> str:

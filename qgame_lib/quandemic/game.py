@@ -15,7 +15,7 @@ from qgame_lib.quandemic.belief import Belief
 from qgame_lib.quandemic.city import after_hospitals, touched
 from qgame_lib.quandemic.grid import Grid
 from qgame_lib.quandemic.rulebook import Rulebook
-from qgame_lib.quandemic.turns import Result, Settings, Turn
+from qgame_lib.quandemic.turns import Result, Settings, Swap, Tested, Turn
 from qgame_lib.quantum.channels import DEFINITE, chance_of
 from qgame_lib.quantum.states import Probabilities
 from qgame_lib.validation import listed, one_of, optional_limit, probability, whole_number
@@ -154,7 +154,7 @@ class Quandemic:
         [0, 0, 1]
         """
         self._require_test_left()
-        if any(turn.tested == "all" for turn in self._history):
+        if not self._can_inspect:
             raise IllegalMove("The total inspection has been used. Test one citizen instead.")
         bits = self._measure(range(self._grid.size), outcome, "test")
         self._record(replace(self._history[-1], tested="all", outcomes=bits))
@@ -255,6 +255,16 @@ class Quandemic:
 
         return mimebundle(self)
 
+    @property
+    def _can_test(self) -> bool:
+        """Whether the latest turn still has its test."""
+        return self._result is None and bool(self._history) and self._history[-1].tested is None
+
+    @property
+    def _can_inspect(self) -> bool:
+        """Whether the total inspection is still unused."""
+        return all(turn.tested != "all" for turn in self._history)
+
     def _require_playing(self) -> None:
         if self._result is not None:
             raise IllegalMove(f"The game is over. {self._result} Start a new one.")
@@ -278,6 +288,16 @@ class Quandemic:
         if self._belief is not None:
             self._belief.observe(citizens, bits)
         return bits
+
+    def _replay(
+        self, swaps: Iterable[Swap], hospitals: Iterable[int], tested: Tested, bits: Sequence[int]
+    ) -> None:
+        """Play a turn again, with the test results that it had."""
+        self.act(swaps, hospitals)
+        if tested == "all":
+            self.test_all(bits)
+        elif tested is not None:
+            self.test(tested, bits[0])
 
     def _record(self, turn: Turn) -> None:
         self._history = (*self._history[:-1], turn)

@@ -53,12 +53,7 @@ def load(cls: type[City], text: object, rules: Rules | None = None) -> City:
     city._chance = chance
     for number, record in enumerate(turns, start=1):
         with loading(f"turn {number}"):
-            swaps, hospitals, tested, bits = _read_turn(record)
-            city.act(swaps, hospitals)
-            if tested == "all":
-                city.test_all(bits)
-            elif tested is not None:
-                city.test(tested, bits[0])
+            city._replay(*_read_turn(record))
     if final is not None:
         with loading("its final test"):
             city._finish(_bits(final))

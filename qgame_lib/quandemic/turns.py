@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 Swap = tuple[int, int]
+Tested = int | Literal["all"] | None
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ class Turn:
     swaps: tuple[Swap, ...]
     hospitals: tuple[int, ...]
     gates: tuple[str, ...]
-    tested: int | Literal["all"] | None = None
+    tested: Tested = None
     outcomes: tuple[int, ...] = ()
 
 

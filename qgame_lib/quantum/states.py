@@ -1,6 +1,7 @@
 """Statevectors: making them, applying gates to them, and reading single qubits off them."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -97,3 +98,12 @@ def bloch_vectors(state: State) -> NDArray[np.float64]:
         coherence = (pairs[:, 0].conj() * pairs[:, 1]).sum()
         rows.append((2 * coherence.real, 2 * coherence.imag, 1 - 2 * chance))
     return np.array(rows)
+
+
+def is_entangled(vector: Iterable[float]) -> bool:
+    """Return whether a qubit of a statevector has a Bloch vector that is shorter than 1.
+
+    >>> is_entangled([0, 0, 0]), is_entangled([0.6, 0, 0.8])
+    (True, False)
+    """
+    return math.hypot(*vector) < 1 - 1e-6

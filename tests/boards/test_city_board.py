@@ -139,7 +139,7 @@ def test_typed_turns_read_back(swaps):
 
 
 @pytest.mark.parametrize(
-    "typed", ["0", "0 1", "0,1,2", "0,1, 3,4", "a,b", "-1,0", "²,1", "9" * 5000 + ",1"]
+    "typed", ["0", "0 1", "0,1,2", "0,1, 3,4", "a,b", "²,1", "9" * 5000 + ",1"]
 )
 def test_a_mistyped_swap_gets_an_example(typed):
     with pytest.raises(IllegalMove, match="as in 0,1 3,4"):

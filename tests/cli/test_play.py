@@ -10,6 +10,8 @@ from hypothesis import strategies as st
 
 from qgame_lib import QonnectFour, Quandemic, best_move, puzzle
 from qgame_lib.cli import main
+from qgame_lib.lessons.puzzles import PUZZLES
+from tests.lessons.solutions import SOLUTIONS
 
 
 @pytest.fixture(autouse=True)
@@ -207,6 +209,12 @@ def test_puzzles_are_played_in_order():
     assert "Solved in 1 move, which is par." in shown
     assert puzzle("minus").hint in shown
     assert "Solved in 2 moves, which is par." in shown
+
+
+def test_next_leads_through_every_puzzle_and_each_is_solved_in_par():
+    shown = play("puzzle", *(line for moves in SOLUTIONS.values() for line in [*moves, "next"]))
+    assert shown.count("which is par.") == len(PUZZLES)
+    assert "That was the last puzzle" in shown
 
 
 @pytest.mark.parametrize("game", ["qonnect --columns 4", "quandemic --max-turns 2", "puzzle"])

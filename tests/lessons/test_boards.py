@@ -99,6 +99,19 @@ def test_a_readers_fault_shows_and_their_board_has_no_spec():
     assert showing.spec() is None
 
 
+def test_one_board_leads_to_every_puzzle_and_keeps_a_readers_rules():
+    showing = board(game := puzzle("flip", rules={"apply_gate": lambda matrix, state: state}))
+    seen = set()
+    for name in reversed(re.findall('<option value="([^"]*)"', showing.frame()["html"])):
+        showing.act("set", {"set": name})
+        seen.add(game.name)
+        while "next" in offered(showing):
+            showing.act("next")
+            seen.add(game.name)
+    assert seen == set(PUZZLES)
+    assert list(game._hooks.functions) == ["apply_gate"]
+
+
 def test_the_computer_replies_and_undo_takes_back_both_moves():
     showing = board(game := ConnectFour(), opponent="computer")
     showing.act("play drop 3")

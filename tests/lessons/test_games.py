@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from qgame_lib import ConnectFour, GameError, IllegalMove, MysteryQubit, OneColumn
-from qgame_lib.lessons.connect_four import computer_move
+from qgame_lib.lessons.connect_four_opponent import computer_move
 
 
 def played(game, *moves):
@@ -24,8 +24,8 @@ def test_first_measurements_follow_the_born_rule_and_later_ones_repeat():
     reds = 0
     for seed in range(500):
         game = played(OneColumn([0.6, 0.8j], seed=seed), "measure")
-        first = abs(game.amplitudes())
-        assert np.allclose(abs(played(game, "measure").amplitudes()), first)
+        first = abs(game._coin)
+        assert np.allclose(abs(played(game, "measure")._coin), first)
         reds += round(first[1])
     assert reds / 500 == pytest.approx(0.64, abs=0.06)
 

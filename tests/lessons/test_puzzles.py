@@ -128,12 +128,12 @@ def test_a_bad_move_says_what_to_play_and_changes_nothing(name, move):
 @pytest.mark.parametrize("name", SETS)
 def test_next_and_previous_walk_through_a_set(name):
     game, seen = puzzle(name), []
-    assert game.previous() is None
+    assert game._neighbour(-1) is None
     while game is not None:
         seen.append(game)
-        game = game.next()
+        game = game._neighbour(1)
     assert [game.name for game in seen] == [challenge.name for challenge in SETS[name]]
-    assert seen[-1].previous().name == seen[-2].name
+    assert seen[-1]._neighbour(-1).name == seen[-2].name
 
 
 def test_an_unknown_name_lists_the_sets():
@@ -143,7 +143,7 @@ def test_an_unknown_name_lists_the_sets():
 
 def test_a_readers_gate_is_used_and_goes_on_to_the_next_puzzle():
     first = puzzle("one-qubit", rules={"apply_gate": lambda matrix, state: state})
-    for game, moves in [(first, ["x"]), (first.next(), ["h", "z"])]:
+    for game, moves in [(first, ["x"]), (first._neighbour(1), ["h", "z"])]:
         for move in moves:
             game.play(move)
         assert game.result is None

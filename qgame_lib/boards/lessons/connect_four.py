@@ -10,8 +10,10 @@ from qgame_lib.boards.lessons.pieces import heading, pressable, status
 from qgame_lib.boards.protocol import Spec
 from qgame_lib.boards.values import Values
 from qgame_lib.errors import IllegalMove
-from qgame_lib.lessons.connect_four import SIZE, ConnectFour, computer_move
+from qgame_lib.lessons.connect_four import SIZE, ConnectFour
+from qgame_lib.lessons.connect_four_opponent import computer_move
 from qgame_lib.qonnect.lines import COLOURS
+from qgame_lib.qonnect.text import standing
 from qgame_lib.validation import one_of
 
 OPPONENTS = {"friend": "A friend", "computer": "The computer"}
@@ -91,7 +93,7 @@ class ConnectFourBoard(LessonBoard):
         )
 
     def _standing(self) -> str:
-        return str(self.game.result or f"{COLOURS[self.game.turn].capitalize()} to move.")
+        return standing(self.game.result, self.game.turn)
 
     def _summary(self) -> str:
         mover = COLOURS[1 - self.game.turn].capitalize()

@@ -7,12 +7,11 @@ from qgame_lib.boards.controls import note, row
 from qgame_lib.boards.elements import Content, Markup, classes, tag
 from qgame_lib.boards.lessons.base import LessonBoard
 from qgame_lib.boards.lessons.pieces import gate_strip, heading, panel, stack, status
-from qgame_lib.boards.odds import odds_bar
+from qgame_lib.boards.odds import odds_bar, percent
 from qgame_lib.boards.protocol import Spec
-from qgame_lib.boards.wording import percent
-from qgame_lib.lessons.gate_puzzles import written
 from qgame_lib.lessons.mystery_qubit import BOXES, COPIES, TOOLS, MysteryQubit
 from qgame_lib.quantum.channels import chance_of
+from qgame_lib.wording import written
 
 
 class MysteryBoard(LessonBoard):

@@ -7,12 +7,11 @@ from qgame_lib.boards.controls import note, row
 from qgame_lib.boards.elements import Content, Markup, classes, picture, tag
 from qgame_lib.boards.lessons.base import LessonBoard
 from qgame_lib.boards.lessons.pieces import heading, panel, stack, status
-from qgame_lib.boards.odds import odds_in_words
+from qgame_lib.boards.odds import odds_in_words, percent
 from qgame_lib.boards.protocol import Spec
-from qgame_lib.boards.wording import counted, percent
-from qgame_lib.lessons.gate_puzzles import written
 from qgame_lib.lessons.one_column import OneColumn
 from qgame_lib.qonnect.lines import COLOURS
+from qgame_lib.wording import counted, written
 
 
 class OneColumnBoard(LessonBoard):
@@ -76,7 +75,7 @@ class OneColumnBoard(LessonBoard):
         return f"It came up {COLOURS[game._shows]}{' again' * repeated}. {needed}"
 
     def _hand(self) -> Markup:
-        yellow, red = self.game.amplitudes()
+        yellow, red = self.game._coin
         chance = float(abs(red) ** 2)
         face = undecided_coin(CELL // 2, CELL // 2, chance)
         odds = [

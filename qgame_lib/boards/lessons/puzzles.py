@@ -2,7 +2,7 @@
 
 from typing import Self
 
-from qgame_lib.boards.controls import button, row
+from qgame_lib.boards.controls import button, choice, row
 from qgame_lib.boards.elements import Content, Markup, tag
 from qgame_lib.boards.lessons import stages
 from qgame_lib.boards.lessons.base import LessonBoard
@@ -11,15 +11,21 @@ from qgame_lib.boards.palette import GATE_NAMES
 from qgame_lib.boards.protocol import Spec
 from qgame_lib.boards.replacing import replace_game
 from qgame_lib.boards.values import Values
-from qgame_lib.boards.wording import counted
 from qgame_lib.errors import IllegalMove
 from qgame_lib.lessons.city_puzzles import CityPuzzle
 from qgame_lib.lessons.gate_puzzles import GatePuzzle
 from qgame_lib.lessons.position_puzzles import PositionPuzzle
-from qgame_lib.lessons.puzzles import Puzzle, puzzle
-from qgame_lib.validation import shown
+from qgame_lib.lessons.puzzles import SETS, Puzzle, puzzle
+from qgame_lib.validation import one_of, shown
+from qgame_lib.wording import counted
 
 MOST_SHOWN = 12  # of the latest moves
+SET_TITLES = {
+    "one-qubit": "One qubit",
+    "two-column": "Two columns",
+    "qonnect": "Qonnect Four",
+    "quandemic": "Quandemic",
+}
 
 
 class PuzzleBoard(LessonBoard):
@@ -33,6 +39,7 @@ class PuzzleBoard(LessonBoard):
         super().__init__(game)
         self._chosen = ""  # the beginning of a move
         self._hinted = ""  # the puzzle whose hint is on show
+        self._rules = game._hooks.functions
         self._best: dict[str, int] = {}
         self._game_changed()
 
@@ -53,10 +60,12 @@ class PuzzleBoard(LessonBoard):
 
     def _perform(self, verb: str, argument: str, values: Values) -> None:
         if verb in ("next", "previous"):
-            other = self.game.next() if verb == "next" else self.game.previous()
+            other = self.game._neighbour(1 if verb == "next" else -1)
             if other is None:
                 raise IllegalMove(f"There is no {verb} puzzle in this set.")
             replace_game(self.game, other)
+        elif verb == "set":
+            self._open_set(one_of(values.get("set"), "A set", SETS))
         elif verb == "undo":
             self.game.undo()
         elif verb == "hint":
@@ -66,6 +75,12 @@ class PuzzleBoard(LessonBoard):
             self._choose(argument)
         else:
             super()._perform(verb, argument, values)
+
+    def _open_set(self, name: str) -> None:
+        """Go to a set's first puzzle, with those of the reader's rules that it can use."""
+        usable = SETS[name][0].RULES
+        rules = {rule: function for rule, function in self._rules.items() if rule in usable}
+        replace_game(self.game, puzzle(name, rules=rules))
 
     def _choose(self, words: str) -> None:
         if self.game.result is not None:
@@ -82,17 +97,17 @@ class PuzzleBoard(LessonBoard):
         hinted = self._hinted == game.name
         standing = result or f"{counted(self._moves(), 'move')} so far. Par is {game.par}."
         steps = [stages.spoken(move) for move in game.history[-MOST_SHOWN:]]
+        tools = row(
+            button("Undo", "undo", enabled=bool(steps), shortcut="u"),
+            button("Start again", "new", enabled=bool(steps), shortcut="r"),
+            button("Hint", "hint", pressed=hinted, shortcut="?"),
+        )
         return [
             heading(game.title, self._navigation(won)),
             tag("p", game.idea, " ", tag("strong", game.goal)),
             self._stage(),
             status(str(standing), result=result),
-            row(
-                button("Undo", "undo", enabled=bool(steps), shortcut="u"),
-                button("Start again", "new", enabled=bool(steps), shortcut="r"),
-                button("Hint", "hint", pressed=hinted, shortcut="?"),
-                class_="qg-row qg-tools",
-            ),
+            tag("div", tools, self._sets(), class_="qg-heading"),
             hinted and tag("p", game.hint, class_="qg-callout"),
             bool(steps) and gate_strip(steps),
         ]
@@ -106,6 +121,10 @@ class PuzzleBoard(LessonBoard):
             return stages.city(challenge, stage, self._chosen.split(), playing)
         assert isinstance(challenge, GatePuzzle)
         return stages.qubits(challenge, stage, playing)
+
+    def _sets(self) -> Markup:
+        current = next(name for name, group in SETS.items() if group == self.game._set)
+        return choice("Set", "set", SET_TITLES, current, "set")
 
     def _navigation(self, won: bool) -> Markup:
         game = self.game

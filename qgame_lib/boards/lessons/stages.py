@@ -7,17 +7,17 @@ from qgame_lib.boards.coins import CELL, coin_grid, undecided_coin
 from qgame_lib.boards.controls import button, note, row
 from qgame_lib.boards.elements import Content, Markup, classes, picture, tag
 from qgame_lib.boards.lessons.pieces import panel, pressable, stack
-from qgame_lib.boards.odds import odds_bar, odds_in_words
+from qgame_lib.boards.odds import odds_bar, odds_in_words, percent
 from qgame_lib.boards.palette import GATE_HELP, gate_palette, next_role
-from qgame_lib.boards.wording import percent
 from qgame_lib.lessons.city_puzzles import CityPuzzle, state_name, win_chance
-from qgame_lib.lessons.gate_puzzles import GatePuzzle, written
+from qgame_lib.lessons.gate_puzzles import GatePuzzle
 from qgame_lib.lessons.position_puzzles import PositionPuzzle
 from qgame_lib.qonnect.moves import COLUMNS_NAMED
 from qgame_lib.qonnect.position import Position
 from qgame_lib.quantum.channels import chance_of
 from qgame_lib.quantum.gates import Matrix
-from qgame_lib.quantum.states import State, bloch_vectors, ket, qubit_count
+from qgame_lib.quantum.states import State, bloch_vectors, is_entangled, ket, qubit_count
+from qgame_lib.wording import written
 
 ROWS_SHOWN = 5  # no puzzle's coins reach higher
 
@@ -52,8 +52,7 @@ def qubits(challenge: GatePuzzle, state: State, playing: bool) -> Content:
     remarks = [
         len(vectors) > 1
         and "Column 0 is a ket's right-hand digit. CX 0→1 has column 0 as control. ",
-        bool(np.linalg.norm(vectors[0]) < 0.99)
-        and "The arrows shrank: the columns are entangled. ",
+        is_entangled(vectors[0]) and "The arrows shrank: the columns are entangled. ",
         "A phase shared by every amplitude does not matter.",
     ]
     return [

@@ -9,8 +9,8 @@ from qgame_lib.boards.elements import Markup, classes, joined, picture, tag
 from qgame_lib.boards.odds import odds_figures, odds_in_words
 from qgame_lib.boards.qonnect.outlook import outlook
 from qgame_lib.boards.qonnect.prospects import LINK_HEIGHT, linked_groups, links, preview
-from qgame_lib.boards.wording import named
 from qgame_lib.qonnect.game import QonnectFour
+from qgame_lib.wording import named
 
 _ADVICE = "Point at a column, or press its odds, to see what measuring it could drop."
 

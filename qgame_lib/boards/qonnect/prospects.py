@@ -5,9 +5,9 @@ from itertools import pairwise
 
 from qgame_lib.boards.coins import CELL, RADIUS, centre, chip
 from qgame_lib.boards.elements import Markup, joined, picture, tag
+from qgame_lib.boards.odds import percent
 from qgame_lib.boards.qonnect.outlook import Outlook, Ways
 from qgame_lib.boards.qonnect.story import coins_dropped
-from qgame_lib.boards.wording import percent
 from qgame_lib.qonnect.lines import COLOURS
 
 LINK_HEIGHT = 20

@@ -6,14 +6,14 @@ from functools import lru_cache
 from qgame_lib.boards.bloch import SLACK, bloch_sphere
 from qgame_lib.boards.controls import note
 from qgame_lib.boards.elements import Markup, joined, tag
-from qgame_lib.boards.wording import named
-from qgame_lib.quantum.states import State, bloch_vectors
+from qgame_lib.quantum.states import State, bloch_vectors, is_entangled
+from qgame_lib.wording import named
 
 
 def bloch_view(state: State) -> Markup:
     """Return every column's sphere, each with a caption."""
     vectors = [tuple(vector) for vector in bloch_vectors(state).round(9).tolist()]
-    entangled = [column for column, vector in enumerate(vectors) if math.hypot(*vector) < 1 - SLACK]
+    entangled = [column for column, vector in enumerate(vectors) if is_entangled(vector)]
     figures = [_figure(column, vector) for column, vector in enumerate(vectors)]
     explanation = tag(
         "p",
@@ -32,7 +32,7 @@ def bloch_view(state: State) -> Markup:
 @lru_cache(maxsize=512)
 def _figure(column: int, vector: tuple[float, ...]) -> Markup:
     length = math.hypot(*vector)
-    remark = "no arrow" if length < SLACK else "short arrow" if length < 1 - SLACK else None
+    remark = "no arrow" if length < SLACK else "short arrow" if is_entangled(vector) else None
     caption = tag(
         "figcaption", tag("strong", f"Column {column}"), remark and f"entangled:\n{remark}"
     )

@@ -1,11 +1,11 @@
 """What happened, and what could happen, in words."""
 
-from qgame_lib.boards.wording import listing, named
 from qgame_lib.qonnect.game import QonnectFour
 from qgame_lib.qonnect.lines import COLOURS
 from qgame_lib.qonnect.moves import Move
 from qgame_lib.qonnect.position import Coin, Step
 from qgame_lib.qonnect.rules import gates_left
+from qgame_lib.wording import listing, named
 
 PLAYERS = ("Yellow", "Red")
 
@@ -60,11 +60,6 @@ def latest(game: QonnectFour) -> str:
     return "Each column is a qubit. Measure one to drop a coin, and get four in a line."
 
 
-def standing(game: QonnectFour) -> str:
-    """Return the result, or whose move it is."""
-    return str(game.result or f"{PLAYERS[game.turn]} to move.")
-
-
 def gate_allowance(game: QonnectFour) -> str:
     """Return the gate limit, and how much of it the player to move has left."""
     limit = game.settings.gate_limit
@@ -73,21 +68,3 @@ def gate_allowance(game: QonnectFour) -> str:
     left = gates_left(game._position, limit)
     rest = f"has {left} left" if left else "must measure"
     return f"Gate limit {limit}: {COLOURS[game.turn]} {rest}."
-
-
-def board_as_text(game: QonnectFour) -> str:
-    """Return the coins as rows of characters.
-
-    >>> game = QonnectFour(4, opening=["x 1"])
-    >>> _ = game.measure(1)
-    >>> print(board_as_text(game))
-    . . . .
-    . . . .
-    . . . .
-    . R . .
-    """
-    stacks = game.stacks
-    return "\n".join(
-        " ".join("YR"[stack[row]] if row < len(stack) else "." for stack in stacks)
-        for row in reversed(range(len(stacks)))
-    )

@@ -19,6 +19,7 @@ from qgame_lib.errors import GameError, IllegalMove
 from qgame_lib.qonnect.game import QonnectFour
 from qgame_lib.qonnect.moves import COLUMNS_NAMED, Move, as_move, move_on
 from qgame_lib.qonnect.rules import gates_left, require_legal
+from qgame_lib.qonnect.text import coins_as_text, standing
 from qgame_lib.validation import one_of, whole_number
 
 
@@ -35,8 +36,8 @@ class Hand:
 class QonnectTable(Board):
     """Moves, views, previews, trying moves on a copy, and stepping through a finished game.
 
-    A subclass says how a move is made (`_make_move`), when the player must wait (`_must_wait`)
-    and what the headline is (`_status`), and adds to `_heading`, `_tools` and `_perform`.
+    A subclass says when the player must wait (`_must_wait`) and what the headline is (`_status`),
+    and adds to `_heading`, `_tools` and `_perform`.
     """
 
     _title = "Qonnect Four"
@@ -49,17 +50,13 @@ class QonnectTable(Board):
         self._replay: QonnectFour | None = None
         super().__init__(game)
 
-    def _make_move(self, move: Move) -> None:
-        """Make a move in the real game, or raise GameError."""
-        self.game.play(move)
-
     def _must_wait(self) -> str | None:
         """Return why the player cannot move in the real game now, or None if they can."""
         return None
 
     def _status(self) -> str:
         """Return the headline for the real game."""
-        return story.standing(self.game)
+        return standing(self.game.result, self.game.turn)
 
     def _heading(self) -> Content:
         """Return what stands beside the headline."""
@@ -125,11 +122,7 @@ class QonnectTable(Board):
             self._say(_prompt(game, self._hand))
 
     def _play(self, move: Move) -> None:
-        self._ready()
-        if self._trial:
-            self._trial.play(move)
-        else:
-            self._make_move(move)
+        self._ready().play(move)
         self._hand = Hand()
 
     def _pin(self, column: int) -> None:
@@ -168,7 +161,7 @@ class QonnectTable(Board):
 
     def _headline(self) -> str:
         if self._trial:
-            return f"Trying it on a copy. {story.standing(self._trial)}"
+            return f"Trying it on a copy. {standing(self._trial.result, self._trial.turn)}"
         if self._replay:
             return f"After move {len(self._replay._history)} of {self._moves()}."
         return self._status()
@@ -177,7 +170,7 @@ class QonnectTable(Board):
         return f"{story.latest(self._shown())} {self._headline()}"
 
     def _plain(self) -> str:
-        return f"{self.game!r}\n{story.board_as_text(self.game)}"
+        return f"{self.game!r}\n{coins_as_text(self.game.stacks, self.game.settings.columns)}"
 
     def _draw(self) -> Content:
         game, hand = copy.copy(self._shown()), self._hand  # another thread may move meanwhile

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from qgame_lib.boards.quandemic.knowledge import NO_PLAN, Knowledge, can_test, known_now
+from qgame_lib.boards.quandemic.knowledge import NO_PLAN, Knowledge, known_now
 from qgame_lib.errors import GameError
 from qgame_lib.quandemic.advisor import Advice
 from qgame_lib.quandemic.game import Quandemic
@@ -27,7 +27,7 @@ class Desk:
 
     def step(self, city: Quandemic) -> str:
         """Return what the player is doing: "plan", "test", or "over" when no turn is left."""
-        if can_test(city) and not self.skipped:
+        if city._can_test and not self.skipped:
             return "test"
         return "over" if city.result or len(city._history) == city.settings.max_turns else "plan"
 

@@ -5,23 +5,22 @@ from contextlib import suppress
 from qgame_lib.boards.controls import button, disclosure, field, form, load_button, note, row
 from qgame_lib.boards.elements import Content, Markup, classes, joined, tag
 from qgame_lib.boards.layout import banner, halves, toolbar
+from qgame_lib.boards.odds import percent
 from qgame_lib.boards.quandemic import story
 from qgame_lib.boards.quandemic.desk import Desk
 from qgame_lib.boards.quandemic.heat_map import heat_map
 from qgame_lib.boards.quandemic.knowledge import (
     NO_PLAN,
     Knowledge,
-    can_inspect,
-    can_test,
     known_after,
     turns_left,
 )
 from qgame_lib.boards.quandemic.new_city import new_city_form
 from qgame_lib.boards.quandemic.streets import is_small, street_map
-from qgame_lib.boards.wording import listing, percent
 from qgame_lib.errors import GameError
 from qgame_lib.quandemic.game import Quandemic
 from qgame_lib.quandemic.scenarios import SCENARIOS
+from qgame_lib.wording import listing
 
 _FOLLOW = {"act": "Play it", "test": "Test them", "test_all": "Do it", "final_test": "Call it"}
 
@@ -112,7 +111,7 @@ def _figures(city: Quandemic, known: Knowledge | str, then: Knowledge | None) ->
     figures = {
         "Chance to win now": f"{chance} → {percent(then.win_chance)}" if then else chance,
         "Turns left": "no limit" if left is None else f"{left:,}",
-        "Test everyone": "1 left" if can_inspect(city) else "used",
+        "Test everyone": "1 left" if city._can_inspect else "used",
     }
     items = [
         tag("p", tag("small", name), " ", tag("strong", text)) for name, text in figures.items()
@@ -151,7 +150,7 @@ def _turn_controls(city: Quandemic, desk: Desk) -> Content:
         return None
     step = desk.step(city)
     final = button("Final test", "final", primary=step == "over", data_autofocus=True)
-    back = can_test(city) and button("Back to the test", "unskip", data_key="unskip")
+    back = city._can_test and button("Back to the test", "unskip", data_key="unskip")
     if step == "over":
         return row(final, back)
     return _testing(city, final) if step == "test" else _planning(city, desk, [final, back])
@@ -160,7 +159,7 @@ def _turn_controls(city: Quandemic, desk: Desk) -> Content:
 def _testing(city: Quandemic, final: Markup) -> Content:
     buttons = row(
         button("Skip the test", "skip", shortcut="n", data_key="onward"),
-        button("Test everyone", "test all", enabled=can_inspect(city)),
+        button("Test everyone", "test all", enabled=city._can_inspect),
         final,
     )
     if is_small(city._grid):

@@ -10,10 +10,11 @@ from numpy.typing import NDArray
 
 from qgame_lib.boards.controls import note
 from qgame_lib.boards.elements import Markup, joined, picture, tag
-from qgame_lib.boards.wording import listing, percent
+from qgame_lib.boards.odds import percent
 from qgame_lib.quandemic.grid import Grid
 from qgame_lib.quandemic.turns import Turn
 from qgame_lib.quantum.states import Probabilities
+from qgame_lib.wording import listing
 
 MOST_PIXELS = 250  # along a side. Past that, a pixel is the mean of a block of citizens.
 MOST_MARKS = 500

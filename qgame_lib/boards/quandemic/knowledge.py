@@ -30,16 +30,6 @@ def known_after(city: Quandemic, plan: Turn) -> Knowledge:
     return Knowledge(belief.infected(city._rulebook.hooks), belief.win_chance())
 
 
-def can_test(city: Quandemic) -> bool:
-    """Return whether the latest turn still has its test."""
-    return city.result is None and bool(city._history) and city._history[-1].tested is None
-
-
-def can_inspect(city: Quandemic) -> bool:
-    """Return whether the total inspection is still unused."""
-    return all(turn.tested != "all" for turn in city._history)
-
-
 def turns_left(city: Quandemic) -> int | None:
     """Return how many more turns may begin, or None for any number."""
     budget = city.settings.max_turns

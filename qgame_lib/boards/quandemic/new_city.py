@@ -4,12 +4,12 @@ from qgame_lib.boards.controls import button, choice, disclosure, field, form
 from qgame_lib.boards.elements import Markup, tag
 from qgame_lib.boards.quandemic.story import scenario_of
 from qgame_lib.boards.values import Values, optional_number, typed_number
-from qgame_lib.boards.wording import counted
 from qgame_lib.errors import GameError
 from qgame_lib.quandemic.game import Quandemic
 from qgame_lib.quandemic.scenarios import SCENARIOS
 from qgame_lib.quandemic.turns import Settings
 from qgame_lib.validation import shown
+from qgame_lib.wording import counted
 
 _MODES = {"pure": "Pure: safe swaps", "mixed": "Mixed: swaps infect"}
 

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from qgame_lib.boards.controls import button
 from qgame_lib.boards.elements import Markup, classes, tag
-from qgame_lib.boards.wording import percent
+from qgame_lib.boards.odds import percent
 from qgame_lib.quandemic.game import Quandemic
 from qgame_lib.quandemic.grid import Grid
 from qgame_lib.quandemic.turns import Turn

@@ -4,13 +4,12 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
+from qgame_lib.boards.odds import percent
 from qgame_lib.boards.qonnect.story import coins_dropped
-from qgame_lib.boards.wording import percent
 from qgame_lib.qonnect.game import QonnectFour
 from qgame_lib.qonnect.lines import COLOURS
 from qgame_lib.qonnect.position import Prospect
-from qgame_lib.quantum.measurement import TOLERANCE
-from qgame_lib.quantum.states import bloch_vectors
+from qgame_lib.quantum.states import bloch_vectors, is_entangled
 
 STYLES = ("black on bright_yellow", "bold bright_white on red")
 MARGIN = 8
@@ -45,7 +44,7 @@ def draw_coins(game: QonnectFour, width: int) -> Text:
         if cell == 4:  # the signs would run together
             label, words = f"{label} %", [f"{word.removesuffix('%'):^3}" for word in words]
         add_row(label, words)
-    linked = [vector @ vector < 1 - TOLERANCE for vector in bloch_vectors(game.amplitudes())]
+    linked = [is_entangled(vector) for vector in bloch_vectors(game.amplitudes())]
     if any(linked):
         add_row("linked", ["~ " if entangled else "" for entangled in linked])
     return drawing

@@ -1,9 +1,8 @@
 """The puzzles in a terminal."""
 
-from qgame_lib.boards.wording import listing
 from qgame_lib.cli.terminal.table import Command, Table
 from qgame_lib.errors import GameError
-from qgame_lib.lessons.puzzles import SETS, Puzzle, puzzle
+from qgame_lib.lessons.puzzles import PUZZLES, SETS, Puzzle, puzzle
 
 
 class PuzzleTable(Table):
@@ -47,10 +46,7 @@ class PuzzleTable(Table):
 
     def moves(self, _: str) -> None:
         """List the moves, or one of each kind if they are many."""
-        legal = self.puzzle.legal_moves()
-        kinds = list({move.split()[0]: move for move in reversed(legal)}.values())[::-1]
-        lead, moves = ("Moves", legal) if len(legal) <= 12 else ("Moves such as", kinds)
-        self.screen.say(f"{lead}: {listing([repr(move) for move in moves]) or 'none'}.")
+        self.screen.say(str(self.puzzle.result or self.puzzle._on_offer()))
 
     def undo(self, _: str) -> None:
         """Take back a move."""
@@ -59,12 +55,11 @@ class PuzzleTable(Table):
 
     def restart(self, _: str) -> None:
         """Take back every move."""
-        self.puzzle.restart()
-        self.show()
+        self.open(self.puzzle.name)
 
     def next(self, _: str) -> None:
         """Go on to the next puzzle, and from the end of a set to the next set."""
-        names = [challenge.name for group in SETS.values() for challenge in group]
+        names = list(PUZZLES)
         if self.puzzle.name == names[-1]:
             raise GameError("That was the last puzzle. 'list' shows them all.")
         self.open(names[names.index(self.puzzle.name) + 1])

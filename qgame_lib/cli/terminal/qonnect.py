@@ -6,18 +6,19 @@ from pathlib import Path
 from typing import Any
 
 from qgame_lib.boards.qonnect.story import step_in_words
-from qgame_lib.boards.wording import counted
 from qgame_lib.cli.terminal.coins import draw_coins, tell_prospect
 from qgame_lib.cli.terminal.limits import typed_gate_limit
-from qgame_lib.cli.terminal.table import Command, SavedTable
+from qgame_lib.cli.terminal.saved import SavedTable
+from qgame_lib.cli.terminal.table import Command
 from qgame_lib.errors import GameError, IllegalMove
 from qgame_lib.qonnect.game import QonnectFour
 from qgame_lib.qonnect.lines import COLOURS
 from qgame_lib.qonnect.moves import as_move
 from qgame_lib.qonnect.opponent import LEVELS, best_move
 from qgame_lib.qonnect.rules import gates_left
-from qgame_lib.quantum.states import bloch_vectors
+from qgame_lib.quantum.states import bloch_vectors, is_entangled
 from qgame_lib.validation import one_of
+from qgame_lib.wording import counted
 
 
 class QonnectTable(SavedTable[QonnectFour]):
@@ -85,7 +86,7 @@ class QonnectTable(SavedTable[QonnectFour]):
     def bloch(self, _: str) -> None:
         """Show the Bloch vectors, which hold the phases that the odds leave out."""
         for column, (x, y, z) in enumerate(bloch_vectors(self.game.amplitudes()).round(9) + 0.0):
-            note = "  shorter than 1: entangled" if x * x + y * y + z * z < 1 - 1e-6 else ""
+            note = "  shorter than 1: entangled" if is_entangled((x, y, z)) else ""
             self.screen.say(f"column {column:>2}  x {x:+.2f}  y {y:+.2f}  z {z:+.2f}{note}")
 
     def history(self, _: str) -> None:

@@ -4,10 +4,11 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Literal
 
+from qgame_lib.boards.odds import percent
 from qgame_lib.boards.quandemic.story import settings_in_words, turn_in_words
-from qgame_lib.boards.wording import counted, listing, percent
 from qgame_lib.cli.terminal.citizens import draw_city
-from qgame_lib.cli.terminal.table import Command, SavedTable
+from qgame_lib.cli.terminal.saved import SavedTable
+from qgame_lib.cli.terminal.table import Command
 from qgame_lib.errors import GameError, IllegalMove
 from qgame_lib.quandemic.advisor import advise, follow
 from qgame_lib.quandemic.game import Quandemic
@@ -15,6 +16,7 @@ from qgame_lib.quandemic.rules import citizen_in, legal_turn
 from qgame_lib.quandemic.scenarios import SCENARIOS, scenario
 from qgame_lib.quandemic.turns import Swap
 from qgame_lib.quandemic.typed import parse_citizen, parse_hospitals, parse_swaps
+from qgame_lib.wording import counted, listing
 
 Question = Literal["swaps", "hospitals", "test"]
 
@@ -36,8 +38,7 @@ class CityTable(SavedTable[Quandemic]):
         self.xray = xray
         self.focus = 0
         self.swaps: list[Swap] = []
-        untested = city.history and city.history[-1].tested is None
-        self.question: Question = "test" if untested else "swaps"
+        self.question: Question = "test" if city._can_test else "swaps"
 
     def commands(self) -> list[Command]:
         return [
@@ -73,10 +74,9 @@ class CityTable(SavedTable[Quandemic]):
             return
         if self.xray:
             self.screen.say("X-ray: the true chance is in brackets.")
-        used = any(turn.tested == "all" for turn in city.history)
         self.screen.say(
             f"A final test now wins {percent(city.win_chance())} of the time. "
-            f"Total inspection: {'used' if used else 'available'}."
+            f"Total inspection: {'available' if city._can_inspect else 'used'}."
         )
 
     def prompt(self) -> str:
@@ -116,10 +116,9 @@ class CityTable(SavedTable[Quandemic]):
 
     def back(self, _: str) -> None:
         """Return to the swaps of this turn, or to a test that was passed over."""
-        history = self.game.history
         if self.question == "hospitals":
             self.question = "swaps"
-        elif self.question == "swaps" and history and history[-1].tested is None:
+        elif self.question == "swaps" and self.game._can_test:
             self.question = "test"
         else:
             raise IllegalMove("What has been done to a city cannot be taken back.")
@@ -169,14 +168,14 @@ class CityTable(SavedTable[Quandemic]):
         city = scenario(name.lower()) if name else Quandemic(**asdict(self.game.settings))
         self.question, self.focus = "swaps", 0
         self.start_again(city)
+        if name:
+            self.screen.say(SCENARIOS[name.lower()].description)
         self._say_settings()
 
     def _after_step(self) -> None:
         city = self.game
-        self.question = "swaps"
-        if city.result is None and city.history[-1].tested is None:
-            self.question = "test"
-        elif city.result is None:
+        self.question = "test" if city._can_test else "swaps"
+        if city.result is None and not city._can_test:
             self.screen.say(turn_in_words(city.history[-1]))
         self.show()
 

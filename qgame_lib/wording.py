@@ -1,20 +1,6 @@
-"""Numbers and lists as a board says them."""
+"""Numbers and lists as a player reads them."""
 
 from collections.abc import Sequence
-
-from qgame_lib.quantum.measurement import is_definite
-
-
-def percent(chance: float) -> str:
-    """Return a chance in whole per cent. Only a certainty reads 0% or 100%.
-
-    >>> [percent(chance) for chance in (0, 0.001, 0.5, 0.999, 1)]
-    ['0%', '<1%', '50%', '>99%', '100%']
-    """
-    rounded = round(round(100 * chance, 6))  # the inner one makes equal chances round alike
-    if rounded in (0, 100) and not is_definite(chance):
-        return "<1%" if rounded == 0 else ">99%"
-    return f"{rounded}%"
 
 
 def counted(count: int, noun: str) -> str:
@@ -45,3 +31,20 @@ def named(noun: str, items: Sequence[object], most: int = 16) -> str:
     ('column 3', 'columns 3 and 4')
     """
     return f"{noun}{'' if len(items) == 1 else 's'} {listing(items, most)}"
+
+
+def written(number: complex) -> str:
+    """Return a complex number to two decimal places, leaving out a part that is zero.
+
+    >>> written(0.5 - 0.5j), written(-1j), written(1e-17)
+    ('0.5 − 0.5i', '−i', '0')
+    """
+    real, imaginary = round(number.real, 2) + 0.0, round(number.imag, 2)
+    size = "i" if abs(imaginary) == 1 else f"{abs(imaginary):g}i"
+    if not imaginary:
+        text = f"{real:g}"
+    elif not real:
+        text = size if imaginary > 0 else f"-{size}"
+    else:
+        text = f"{real:g} {'+' if imaginary > 0 else '-'} {size}"
+    return text.replace("-", "−")
