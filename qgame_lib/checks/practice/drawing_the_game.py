@@ -1,5 +1,6 @@
 """Chapter 8: views of a game, and clicks that become moves."""
 
+import inspect
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -75,24 +76,44 @@ def _by_ring(values: Any) -> list[Any]:
 def _presses(function: Callable[[int, Press], Any], size: int) -> Any:
     """Return what is pressed while the callbacks are made, and then by each one."""
     pressed: list[int] = []
-    callbacks = function(size, pressed.append)
+
+    def press(column: int) -> None:
+        pressed.append(column)
+
+    callbacks = function(size, press)
     if callbacks is None:
         return None
     callbacks = list(callbacks)
-    found: dict[str, list[int] | None] = {"making the list": pressed.copy()}
+    found: dict[str, list[int] | str] = {"making the list": pressed.copy()}
     for column, callback in enumerate(callbacks):
         pressed.clear()
-        if callable(callback):
+        if not (flaw := _flaw(callback)):
             callback("a button")
-        found[f"callback {column}"] = pressed.copy() if callable(callback) else None
+        found[f"callback {column}"] = flaw or pressed.copy()
     return found
 
 
-def _show_presses(found: dict[str, list[int] | None]) -> str:
+def _flaw(callback: Any) -> str:
+    """Say why a button could not call this, if it could not."""
+    if not callable(callback):
+        return "is not a function"
+    try:
+        inspect.signature(callback).bind("a button")
+    except TypeError:
+        return "does not take one argument"
+    return ""
+
+
+def _show_presses(found: dict[str, list[int] | str]) -> str:
     return "\n".join(
-        f"{what} is not a function" if columns is None else f"{what} presses {columns or 'nothing'}"
-        for what, columns in found.items()
+        f"{what} {did}" if isinstance(did, str) else f"{what} presses {did or 'nothing'}"
+        for what, did in found.items()
     )
+
+
+def _same_presses(yours: dict[str, Any], expected: dict[str, Any]) -> bool:
+    # A button that reaches `press` is a wrong press, not a result in the wrong form.
+    return yours == expected
 
 
 def _same_rows(yours: Any, expected: Any) -> bool:
@@ -212,12 +233,18 @@ EXERCISES = [
                 lambda state: _by_ring(np.abs(state)),
                 "You add the amplitudes' sizes. What turns a size into a probability?",
             ),
+            Mistake(
+                lambda state: _by_ring(state**2),
+                "You square the amplitudes themselves, and they may be complex. Take each one's "
+                "size first.",
+            ),
         ],
     ),
     Exercise(
         "column_callbacks",
         reference=column_callbacks,
         run=_presses,
+        compare=_same_presses,
         show_input=lambda size: f"size={size}",
         show_result=_show_presses,
         read=f"{PAGE}#buttons",
@@ -235,6 +262,11 @@ EXERCISES = [
                 lambda size, press: [press] * size,
                 "The button reaches `press` in place of the column. A callback is given the button "
                 "as its first argument.",
+            ),
+            Mistake(
+                lambda size, press: [partial(press, column) for column in range(size)],
+                "A callback is called with one argument, the button. Each of yours must accept "
+                "it, and pass only the column on to `press`.",
             ),
         ],
     ),

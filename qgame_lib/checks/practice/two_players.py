@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable
+from itertools import takewhile
 from typing import Any, Self
 
 import numpy as np
@@ -158,6 +159,13 @@ def _in_turn(game: QonnectFour, reports: list[Report]) -> QonnectFour:
 def _over_gaps(game: QonnectFour, reports: list[Report]) -> QonnectFour:
     numbers = sorted({r["number"] for r in reports if r["number"] >= len(game.history)})
     return replay(game, [LOG[number] for number in numbers])
+
+
+def _until_surprised(game: QonnectFour, reports: list[Report], oldest: int) -> QonnectFour:
+    """Go through the reports from `oldest` on, and stop at any that is not the next one."""
+    numbers = sorted(report["number"] for report in reports if report["number"] >= oldest)
+    in_step = takewhile(lambda pair: pair[0] == pair[1], enumerate(numbers, len(game.history)))
+    return replay(game, [LOG[number] for number, _ in in_step])
 
 
 def _arrivals(known: int, numbers: Iterable[int]) -> tuple[QonnectFour, list[Report]]:
@@ -336,6 +344,14 @@ EXERCISES = [
                 _in_turn, "You drop a report that comes early. It may be needed a moment later."
             ),
             Mistake(_over_gaps, "You carry on past a missing report. Stop at the first gap."),
+            Mistake(
+                lambda game, reports: _until_surprised(game, reports, oldest=0),
+                "You stop at an old report. Skip it, since the one that you need may come later.",
+            ),
+            Mistake(
+                lambda game, reports: _until_surprised(game, reports, oldest=len(game.history)),
+                "You stop at a repeated report. Skip it, since only a missing number is a gap.",
+            ),
         ],
     ),
 ]
