@@ -142,11 +142,11 @@ EXERCISES = [
             ),
             Mistake(
                 lambda rho, a, b, p: _through(_infection(p), _swapped(rho, a, b), [a]),
-                "Only position a passes through the channel. Both citizens are exposed.",
+                "Only place a passes through the channel. Both citizens are exposed.",
             ),
             Mistake(
                 lambda rho, a, b, p: _through(_infection(p), _swapped(rho, a, b), [b]),
-                "Only position b passes through the channel. Both citizens are exposed.",
+                "Only place b passes through the channel. Both citizens are exposed.",
             ),
             Mistake(
                 lambda rho, a, b, p: _through(
@@ -158,6 +158,13 @@ EXERCISES = [
                 lambda rho, a, b, p: kraus_swap(rho, qubits_in(rho) + ~a, qubits_in(rho) + ~b, p),
                 "You number the qubits from the wrong end. Qubit 0 is the last factor of a "
                 "Kronecker product.",
+            ),
+            Mistake(
+                lambda rho, a, b, p: _through(
+                    _infection(p), _swapped(rho, a, b), (qubits_in(rho) + ~a, qubits_in(rho) + ~b)
+                ),
+                "The swap is right, but the channel reaches the wrong citizens. Qubit 0 is the "
+                "last factor of a Kronecker product.",
             ),
             Mistake(
                 lambda rho, a, b, p: kraus_swap(rho, 0, 1, p),

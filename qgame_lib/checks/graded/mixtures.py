@@ -59,6 +59,11 @@ def _products(first: Channel, second: Channel) -> Channel:
     return [late @ early for early in first for late in second]
 
 
+def _unweighted(first: Channel, second: Channel) -> Channel:
+    flat = np.reshape(_products(first, second), (-1, first[0].size))
+    return list(np.linalg.svd(flat, full_matrices=False).Vh.reshape(-1, *first[0].shape))
+
+
 def _channel(rng: np.random.Generator, count: int, qubits: int = 1) -> Channel:
     size = 2**qubits
     tall = rng.normal(size=(count * size, size)) + 1j * rng.normal(size=(count * size, size))
@@ -227,6 +232,11 @@ EXERCISES = [
             Mistake(
                 lambda first, second: [b * a for a in first for b in second],
                 "You multiply entry by entry. The matrix product is `@`.",
+            ),
+            Mistake(
+                _unweighted,
+                "Your operators are the rows of the decomposition's last factor, which all have "
+                "length 1. Which other factor is still there when you multiply out M†M?",
             ),
         ],
     ),

@@ -76,9 +76,9 @@ def _is_shortest(
     place = start
     for a, b in route:
         if not ({a, b} <= set(range(rows * columns)) and _touch(a, b, columns)):
-            return f"Positions {a} and {b} are not neighbours."
+            return f"Places {a} and {b} are not neighbours."
         if a in closed or b in closed:
-            return f"The swap ({a}, {b}) uses a closed position."
+            return f"The swap ({a}, {b}) uses a closed place."
         place = {a: b, b: a}.get(place, place)
     if place != goal:
         return f"Your swaps leave the citizen at {place}, not at {goal}."
@@ -159,7 +159,7 @@ EXERCISES = [
             ),
             Property(
                 "detours",
-                "closed positions are avoided, and None means that there is no way through",
+                "closed places are avoided, and None means that there is no way through",
                 lambda rng: [
                     *[
                         (0, 2, 1, 3, [1]),
@@ -193,6 +193,11 @@ EXERCISES = [
             Mistake(
                 lambda *case: (route := route_swaps(*case)) and route[::-1],
                 "Your swaps run from the goal back to the start. They are applied in order.",
+            ),
+            Mistake(
+                lambda *case: route_swaps(*case) or None,
+                "A citizen who starts at the goal needs no swaps. That is an empty list, and "
+                "None means that there is no route.",
             ),
         ],
     ),
