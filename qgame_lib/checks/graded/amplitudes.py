@@ -48,6 +48,11 @@ def _applied(matrix: Complex, state: Complex, target: int) -> Complex:
     return np.asarray(matrix @ state.reshape(-1, 2, 1 << target)).reshape(-1)
 
 
+def _any_control(matrix: Complex, state: Complex, controls: list[int], target: int) -> Complex:
+    mask = sum(1 << control for control in controls)
+    return np.where(np.arange(len(state)) & mask, _applied(matrix, state, target), state)
+
+
 def _same_angle(yours: Any, expected: Any) -> bool:
     if yours is None or expected is None:
         return yours is expected
@@ -183,6 +188,18 @@ EXERCISES = [
                 "`np.angle` gives angles from -π to π. Bring yours into the range 0 to 2π.",
             ),
             Mistake(
+                lambda state: relative_phase(state) and np.angle(state[1]) - np.angle(state[0]),
+                "A difference of two angles can be negative. Bring it into the range 0 to 2π.",
+            ),
+            Mistake(
+                lambda state: relative_phase(state) if abs(state).min() > 1e-8 else None,
+                "You see a pole too soon. The limit is 1e-9, and `np.isclose` allows 1e-8.",
+            ),
+            Mistake(
+                lambda state: relative_phase(state * 1e9),
+                "You find a pole only at exactly 0. Any size below 1e-9 counts.",
+            ),
+            Mistake(
                 lambda state: (np.angle(state[1]) - np.angle(state[0])) % (2 * np.pi),
                 "An amplitude of zero points nowhere, so at a pole the answer is None.",
             ),
@@ -237,6 +254,10 @@ EXERCISES = [
             Mistake(
                 lambda m, state, controls, target: apply_controlled(m, state, controls[:1], target),
                 "You look only at the first control. All of them must be 1.",
+            ),
+            Mistake(
+                _any_control,
+                "One control at 1 is enough for you. The gate acts where no control is 0.",
             ),
             Mistake(
                 lambda matrix, state, controls, target: _applied(matrix, state, target),
