@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from qgame_lib.checks.cases import Complex, distinct, ket, normalised, random_state, random_unitary
-from qgame_lib.checks.comparing import TOLERANCE, same_numbers, same_state
+from qgame_lib.checks.comparing import TOLERANCE, WrongForm, same_numbers, same_state, same_value
 from qgame_lib.checks.exercise import Arguments, Exercise, Mistake, Property
 from qgame_lib.checks.graded import LIBRARY
 from qgame_lib.checks.showing import show, show_ket
@@ -60,6 +60,17 @@ def _same_angle(yours: Any, expected: Any) -> bool:
     ends = [expected + turns * 2 * np.pi for turns in (-1, 0, 1)]
     allowed = [expected, *(end for end in ends if abs(end - np.pi) <= np.pi + TOLERANCE)]
     return any(same_numbers(yours, angle) for angle in allowed)
+
+
+def _same_points(yours: Any, expected: Points) -> bool:
+    if same_value(yours, expected):
+        return True
+    if any(len(point) == 3 and not same_numbers(abs(point[2]), 1) for point in yours.values()):
+        raise WrongForm(
+            "A phase factor is a complex number of size 1, and not an angle or an amplitude. "
+            "No turn at all is the factor 1."
+        )
+    return False
 
 
 def _real(rng: np.random.Generator, qubits: int) -> Complex:
@@ -274,6 +285,7 @@ EXERCISES = [
     Exercise(
         "qsphere_points",
         reference=qsphere_points,
+        compare=_same_points,
         forbidden=LIBRARY,
         read="08-drawing-the-game.html#the-q-sphere",
         show_input=lambda state: f"state = {show_ket(state)}, qubit 0 on the right",
