@@ -113,16 +113,11 @@ class Host(Seat):
         address, *self._other_addresses = own_addresses(interface, self._port)
         super().__init__(game, player, address, code)
         self._doorkeeper = Doorkeeper(code)
-        self._guest: ServerConnection | None = None
+        self._connection: ServerConnection | None = None
         self._visited = False
         self._loop = asyncio.new_event_loop()
         self._stop, self._seating = asyncio.Event(), asyncio.Lock()
         self._open(lambda: self._run(listener))
-
-    @property
-    def connected(self) -> bool:
-        """Whether a guest is there."""
-        return self._guest is not None
 
     def _connection_status(self) -> str:
         if self.connected:
@@ -144,10 +139,10 @@ class Host(Seat):
             if number not in (None, played):
                 raise IllegalMove("That move was meant for another position. Look, and move again.")
             coins = self._apply(move)
-            if self._guest is not None:
+            if self._connection is not None:
                 report = encode(Played(played, str(move), self.game.history[-1].outcome))
                 # Broadcasting never waits, so a stalled guest cannot hold up the host.
-                self._loop.call_soon_threadsafe(broadcast, [self._guest], report)
+                self._loop.call_soon_threadsafe(broadcast, [self._connection], report)
         self._announce(moved=True)
         return coins
 
@@ -187,9 +182,9 @@ class Host(Seat):
         except ConnectionClosed:
             pass  # a guest may come and go
         finally:
-            if self._guest is caller:
+            if self._connection is caller:
                 with self._changed:
-                    self._guest = None
+                    self._connection = None
                 self._announce()
 
     async def _admit(self, caller: ServerConnection) -> None:
@@ -200,12 +195,12 @@ class Host(Seat):
         assert isinstance(hello, Hello)
         self._doorkeeper.admit(caller.remote_address[0], hello.code)
         async with self._seating:
-            if (seated := self._guest) is not None:
+            if (seated := self._connection) is not None:
                 if await _answers(seated):
                     raise NetworkError("This game already has two players. Host one of your own.")
                 seated.transport.abort()
             with self._changed:  # so that no move falls between the save and the first report
-                self._guest, self._visited = caller, True
+                self._connection, self._visited = caller, True
                 broadcast([caller], encode(Welcome(1 - self.player, save(self.game, secret=False))))
 
     def _consider(self, text: str | bytes) -> None:

@@ -71,11 +71,6 @@ class Guest(Seat):
         self._refusal: str | None = None
         self._open(lambda: self._run(connection))
 
-    @property
-    def connected(self) -> bool:
-        """Whether the host is there."""
-        return self._connection is not None
-
     def _connection_status(self) -> str:
         if self.connected:
             return f"Connected to the host at {self.address}."

@@ -68,6 +68,8 @@ class Seat(ABC):
     colour, 0 or 1. `address` and `code` are what a guest needs to join.
     """
 
+    _connection: object  # to the other player, or None while there is none
+
     def __init__(self, game: QonnectFour, player: int, address: str, code: str) -> None:
         self.game: QonnectFour = SharedGame(game, self)
         self.player = player
@@ -77,7 +79,6 @@ class Seat(ABC):
         self._ended: str | None = None  # why this seat is of no more use
 
     @property
-    @abstractmethod
     def connected(self) -> bool:
         """Whether the other player is there.
 
@@ -86,6 +87,7 @@ class Seat(ABC):
         ...     seat.connected
         False
         """
+        return self._connection is not None
 
     def send_move(self, move: Move | str | None = None) -> list[Coin]:
         """Make your move, and return the coins that it drops.
