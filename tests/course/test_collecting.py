@@ -153,7 +153,10 @@ def test_an_unsafe_download_changes_nothing(small, entry, size, message):
     assert tree("..") == before
 
 
-@pytest.mark.parametrize("damage", [lambda z: z[:-30], lambda z: z.replace(b"second", b"broken")])
+@pytest.mark.parametrize(
+    "damage",
+    [lambda z: z[:-30], lambda z: z.replace(b"second", b"broken"), lambda z: z[20:]],
+)
 def test_a_damaged_download_changes_nothing(small, damage):
     stored = {zipfile.ZipInfo("ana/a"): "first", zipfile.ZipInfo("j_bo/b"): "second"}
     path = write("damaged.zip", damage(download(stored).read_bytes()))

@@ -163,10 +163,10 @@ class _Mender:
                 self._share(slot, others[-1])
         for starter in starters:
             if starter in self.own_cells():
-                self.entries.remove(starter)
                 # A starter may also provide imports and constants.
                 if rest := definitions(starter.source, unless_named=names):
-                    self._put_above(self.found[slot], Entry("code", rest))
+                    self._put_above(self.found.get(slot, starter), Entry("code", rest))
+                self.entries.remove(starter)
                 if starter is not current:
                     self.repairs.append(f"Left out an unused starter of {slot.grade_id}.")
 

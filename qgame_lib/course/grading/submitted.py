@@ -4,7 +4,6 @@ import io
 import os
 import re
 import zipfile
-import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from fnmatch import fnmatch
 from pathlib import Path, PurePosixPath
@@ -16,7 +15,6 @@ from qgame_lib.course.names import LITTER, safe_filename
 MOST_BYTES = LARGEST_NOTEBOOK
 MOST_FILES = 2000
 _LITTER = [*LITTER, "._*", ".git", ".venv", ".virtual_documents", "__pycache__"]
-_BAD_ZIP = (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, OSError, ValueError)
 
 
 class Ungradable(Exception):
@@ -94,7 +92,9 @@ def unpack(files: Files, ignore: Sequence[str], faults: dict[str, str], depth: i
                 for name, info in members.items():
                     with archive.open(info) as member:  # never more than it claims to hold
                         inner[f"{path}/{name}"] = member.read(info.file_size)
-        except _BAD_ZIP as error:
+        except Ungradable:
+            raise
+        except Exception as error:  # each method of compression has errors of its own
             locked = "password" in str(error)
             faults[path] = f"{path} is a zip that {'needs a password' if locked else 'is damaged'}."
             continue

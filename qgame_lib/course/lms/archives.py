@@ -100,6 +100,8 @@ def _zip_entries(archive: zipfile.ZipFile) -> Iterator[Entry]:
                 f"{name!r} is protected by a password. Unpack the zip and name the folder. "
                 f"{_NOTHING}"
             )
+        if info.header_offset < 0:  # opening it would fail with "Invalid argument"
+            raise zipfile.BadZipFile("its list of files is damaged")
         if parts and not name.endswith("/"):
             yield Entry(parts, info.file_size, partial(archive.open, info))
 

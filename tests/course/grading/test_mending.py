@@ -1,7 +1,9 @@
 """Properties of reading and mending, which need no kernel."""
 
+import io
 import json
 import random
+import zipfile
 from dataclasses import replace
 
 import nbformat
@@ -126,6 +128,18 @@ def test_a_definition_typed_into_a_test_keeps_its_imports():
 def test_a_stray_comma_is_not_blamed_on_the_upload():
     with pytest.raises(Unreadable, match="stops being JSON at line 1"):
         read_notebook(b'{"cells": [],}')
+
+
+@pytest.mark.parametrize("method", [zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA])
+def test_a_zip_damaged_anywhere_is_ungradable_and_not_the_graders_fault(course, method):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", method) as archive:
+        archive.writestr("ps1.ipynb", '{"cells": []}')
+    whole = buffer.getvalue()
+    for position in range(len(whole)):
+        damaged = whole[:position] + b"|" + whole[position + 1 :]
+        with pytest.raises(submitted.Ungradable):
+            finding.find({"a.zip": damaged}, course.templates)
 
 
 def test_a_submission_past_the_limits_is_refused(course, monkeypatch, tmp_path):

@@ -33,6 +33,7 @@ files = st.lists(
         ("moodle", "Jo Doe_9_assignsubmission_file_a_b", Upload("9", ("a_b",), "Jo Doe")),
         ("moodle", "Participant_9_assignsubmission_file/a", Upload("9", ("a",), anonymous=True)),
         ("blackboard", "A_jo_attempt_2030-13-45-00-00-00_a", None),
+        ("blackboard", "A_jo_attempt_0001-01-01-00-00-00_a", None),
         ("canvas", "jo/ps1.ipynb", None),
     ],
 )
@@ -55,7 +56,7 @@ def test_no_file_name_changes_who_moodle_says_sent_it(name, participant, joint, 
     assert parse("moodle", parts) == Upload(str(participant), (file,), f"{name} B")
 
 
-@given(people, people, st.datetimes(datetime(2000, 1, 1)), files)
+@given(people, people, st.datetimes(datetime(2000, 1, 1), datetime(2999, 1, 1)), files)
 def test_no_file_name_changes_who_blackboard_says_sent_it(title, user, time, file):
     upload = parse("blackboard", (f"{title}_{user}_attempt_{time:%Y-%m-%d-%H-%M-%S}_{file}",))
     assert (upload.sender, upload.file) == (f"{title}_{user}", (file,))
