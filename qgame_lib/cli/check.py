@@ -1,6 +1,7 @@
 """`qgame check`: a student's look at their notebook before handing it in."""
 
 import textwrap
+from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -34,8 +35,7 @@ def command(notebook: Path, cell_seconds: float, unconfined: bool) -> None:
         mark = click.style("pass", fg="green") if line.passed else click.style("FAIL", fg="red")
         click.echo(f"{mark}  {line.name}")
         if line.message:
-            message = "The same as above." if line.message == previous else line.message
-            click.echo(textwrap.indent(message, " " * 6))
+            click.echo(textwrap.indent(_without_repeats(line.message, previous), " " * 6))
         previous = line.message
     for note in rehearsal.notes:
         click.echo(note)
@@ -45,3 +45,16 @@ def command(notebook: Path, cell_seconds: float, unconfined: bool) -> None:
     click.echo(f"{passed} of {len(rehearsal.lines)} pass.")
     if passed < len(rehearsal.lines):
         raise SystemExit(1)
+
+
+def _without_repeats(message: str, previous: str) -> str:
+    """Shorten a failure that has the cause of the one before: one slip fails several tests."""
+    from qgame_lib.checks.feedback import parse
+
+    if message == previous:
+        return "The same as above."
+    this, last = parse(message), parse(previous)
+    if this and last and this.likely and (this.name, this.likely) == (last.name, last.likely):
+        likely = "The same cause as above."
+        return str(replace(this, input="", expected="", yours="", likely=likely, read=""))
+    return message

@@ -5,6 +5,7 @@ import sys
 import threading
 from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
 from typing import Protocol
 
 from qgame_lib.course.grading.confined import ConfinedWorker
@@ -104,3 +105,9 @@ class LocalPool:
     def close(self) -> None:
         self._runner.close()
         self._threads.shutdown(cancel_futures=True)
+
+
+def run_unconfined(job: Job) -> JobResult:
+    """Run one job of the user's own code in an ordinary kernel."""
+    with closing(LocalPool(1, confined=False)) as pool:
+        return pool.submit(job).result()

@@ -3,10 +3,11 @@
 import re
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
+from math import inf
 from pathlib import Path
 
 from qgame_lib.checks.feedback import parse
-from qgame_lib.course.grading.executors import LocalPool
+from qgame_lib.course.grading.executors import LocalPool, run_unconfined
 from qgame_lib.course.grading.jobs import MEGABYTE, CellRun, Files, GraderFault, Job, Limits
 from qgame_lib.course.grading.matching import is_intact
 from qgame_lib.course.grading.mending import Mended, mend
@@ -48,8 +49,11 @@ def rehearse(path: Path, limits: Limits, *, confined: bool = True) -> Rehearsal:
         raise CommandError(f"{path} {error}.") from error
     mended = mend(reading, _own_template(path.stem, reading.entries))
     job = Job({path.stem: mended.cells_to_run()}, _files_beside(path), limits)
-    runs = _run(job, path, confined)[path.stem]
-    verdict = judge(mended, runs)
+    try:
+        runs = _run(job, path, confined)[path.stem]
+        verdict = judge(mended, runs)
+    except GraderFault as fault:
+        raise CommandError(f"{path} could not be checked: {fault}.") from fault
     tests = {
         test.grade_id: Line(test.grade_id, test.passed, test.message) for test in verdict.tests
     }
@@ -69,11 +73,7 @@ def _run(job: Job, path: Path, confined: bool) -> dict[str, list[CellRun]]:
         with suppress(GraderFault), closing(LocalPool(1, confined=True, private=private)) as pool:
             return pool.submit(job).result().notebooks
     # The code is the student's own, so an ordinary kernel needs nobody's consent.
-    try:
-        with closing(LocalPool(1, confined=False)) as pool:
-            return pool.submit(job).result().notebooks
-    except GraderFault as fault:
-        raise CommandError(f"{path} could not be run: {fault}.") from fault
+    return run_unconfined(job).notebooks
 
 
 def _own_template(name: str, entries: list[Entry]) -> Template:
@@ -85,7 +85,8 @@ def _own_template(name: str, entries: list[Entry]) -> Template:
                 slots[entry] = Slot(replace(entry, metadata={}), entry.source, entry.source)
             continue
         points = entry.nbgrader.get("points")
-        flags = entry.nbgrader | {"points": points if isinstance(points, int | float) else 0}
+        is_number = isinstance(points, int | float) and 0 <= points < inf
+        flags = entry.nbgrader | {"points": points if is_number else 0}
         graded = replace(entry, metadata={**entry.metadata, "nbgrader": flags})
         slot = Slot(graded, entry.source, entry.source)
         if slot.is_answer and not (is_intact(entry) or is_stub(entry.source)):

@@ -1,10 +1,8 @@
 """Running the instructor's own solutions first, so that a broken set-up gives nobody a 0."""
 
-from contextlib import closing
-
 from qgame_lib.course.grading.assignment import Assignment
-from qgame_lib.course.grading.executors import Executor, LocalPool
-from qgame_lib.course.grading.jobs import Cell, CellRun, Job, Limits, NoSandbox
+from qgame_lib.course.grading.executors import Executor, run_unconfined
+from qgame_lib.course.grading.jobs import Cell, Job, Limits, NoSandbox
 from qgame_lib.course.grading.mending import is_skipped
 from qgame_lib.course.grading.verdicts import describe, first_error
 from qgame_lib.errors import CommandError
@@ -55,7 +53,7 @@ def try_solutions(assignment: Assignment, executor: Executor, limits: Limits) ->
                     )
                 failures[name, number] = f"{title} fails with {describe(error).splitlines()[0]}"
     if failures and executor.confined:
-        free = _unconfined(job)
+        free = run_unconfined(job).notebooks
         for (name, number), failure in failures.items():
             if first_error(free[name][number]) is None:
                 raise CommandError(
@@ -64,8 +62,3 @@ def try_solutions(assignment: Assignment, executor: Executor, limits: Limits) ->
                     "and do without the network."
                 )
     return [f"With your own solutions, {failure}" for failure in failures.values()]
-
-
-def _unconfined(job: Job) -> dict[str, list[CellRun]]:
-    with closing(LocalPool(1, confined=False)) as pool:
-        return pool.submit(job).result().notebooks

@@ -7,7 +7,7 @@ from nbformat.v4 import new_code_cell
 
 from qgame_lib.cli import main
 from qgame_lib.course.grading import sandbox
-from tests.course.grading.classes import SQUARE, Work, make_course, notebook_of
+from tests.course.grading.classes import SQUARE, Work, make_course, marked, notebook_of
 
 
 @pytest.fixture(scope="module")
@@ -47,6 +47,17 @@ def test_failures_come_with_feedback_even_where_nothing_can_be_confined(
     assert "FAIL  square-large\n      This test ran for more than 3 s" in output
     assert "FAIL  total-lists\n      total: 0 of 2 cases pass.\n      Property" in output
     assert "square-small was edited" in output
+
+
+def test_one_cause_is_explained_once(tmp_path):
+    cells = [
+        marked("setup", "from qgame_lib import check"),
+        marked("winners", "def winners(stacks, k=4):\n    raise NotImplementedError", answer=True),
+        marked("rows", "check('winners', winners, only='rows')", points=1),
+        marked("columns", "check('winners', winners, only='columns')", points=1),
+    ]
+    _, output = check(tmp_path, nbformat.writes(notebook_of(*cells)).encode())
+    assert [output.count(text) for text in ("Property", "Input", "same cause")] == [2, 1, 1]
 
 
 def test_a_chapters_exercises_are_listed(tmp_path):
