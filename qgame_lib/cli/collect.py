@@ -147,8 +147,9 @@ def _summarise(result: "Collection") -> None:
         click.echo(f"Unmatched, and waiting in unmatched/{assignment}/:")
         for label, receipt in ledger.unmatched.items():
             candidates = students.describe(students.by_id.keys() & receipt.candidates)
-            hint = f" Perhaps: {printable(candidates)}." if candidates else ""
-            click.echo(f"  {label}: {receipt.reason}{hint}")
+            click.echo(f"  {label}: {receipt.reason}")
+            if candidates:
+                click.echo(f"    Perhaps: {printable(candidates)}.")
         click.echo(f"Say whose each is with: qgame course match {assignment} WORK STUDENT")
 
 

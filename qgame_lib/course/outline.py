@@ -39,6 +39,7 @@ def outline(course: Course, assignment: str) -> dict[CellKey, Place]:
 
 
 def read_notebook(path: Path) -> Any:
+    """Read one of the course's own notebooks. A student's needs `grading.reading`."""
     try:
         return nbformat.read(path, as_version=4)  # type: ignore[no-untyped-call]
     except (ValueError, nbformat.ValidationError, AttributeError) as error:

@@ -10,6 +10,7 @@ from qgame_lib.course.settings import Settings
 
 
 def render(template: str, settings: Settings, **values: Any) -> bytes:
+    """Return a filled template in UTF-8, with every value escaped."""
     page = _environment().get_template(template).render(settings=settings, **values)
     # Half a surrogate pair is legal in a student's error message, but not in UTF-8.
     return page.encode(errors="replace")

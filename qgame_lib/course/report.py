@@ -51,6 +51,7 @@ class Rate:
 
 
 def write_report(course: Course, results: Results) -> Path:
+    """Write `reports/<assignment>.html`, and return its path."""
     scored = [standing for standing in results.standings if standing.scored]
     scores = [standing.score for standing in scored]
     page = render(

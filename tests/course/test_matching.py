@@ -85,7 +85,7 @@ def test_a_blackboard_name_that_fits_two_usernames_is_held(small):
 def test_strangers_and_strays_are_held_until_dismissed(small):
     qgame("roster", write("roster.csv", "id,first name,last name\nana,Ana,Example\n"))
     output = qgame("collect", "ps1", download({"exampleanna_1_2_a": "a", "notes.txt": "b"}))
-    assert "Nobody on the roster has this name or id. Perhaps: ana" in output
+    assert "Nobody on the roster has this name or id.\n    Perhaps: ana" in output
     assert sorted(tree("unmatched").values()) == ["a", "b"]
     shutil.rmtree("unmatched/ps1/notes.txt")
     assert "has no score: exampleanna-1\n" in qgame("export", "ps1")

@@ -13,6 +13,7 @@ from qgame_lib.files import write_atomically
 
 
 def write_demo(course: Course, assignment: str, lms: str, size: int, seed: int) -> list[Path]:
+    """Write the three files into `demo/`, and return their paths."""
     students = synthetic_class(course, assignment, size, seed)
     maximum = f"{results(course, assignment).maximum:.2f}"
     download = {

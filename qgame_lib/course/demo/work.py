@@ -51,6 +51,7 @@ class Synthetic:
 
 
 def synthetic_class(course: Course, assignment: str, size: int, seed: int) -> list[Synthetic]:
+    """Invent `size` students and their work. The same seed gives the same class."""
     notebooks = {
         path.name: (read_notebook(path), read_notebook(course.source(assignment) / path.name))
         for path in sorted(course.release(assignment).glob("*.ipynb"))

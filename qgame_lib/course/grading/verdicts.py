@@ -29,6 +29,7 @@ class Verdict:
 
 
 def judge(mended: Mended, runs: list[CellRun]) -> Verdict:
+    """Score a notebook, given the run of each of its code cells."""
     code = {entry: number for number, (entry, _) in enumerate(mended.code, 1)}
     ran = dict(zip(code, runs, strict=True))
     ids = {slot.graded.id for slot in mended.template.slots if slot.grade_id}
