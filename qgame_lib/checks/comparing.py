@@ -39,7 +39,7 @@ def as_numbers(value: Any) -> NDArray[np.complex128]:
     except (TypeError, ValueError):
         raise WrongForm("Your result is not a regular array: its parts differ in size.") from None
     if array.dtype.kind not in "biufc":
-        raise WrongForm(f"Your result should be made of numbers, but it is {_kind(value)}.")
+        raise WrongForm(f"Your result should be made of numbers, but it has {_stray(value)}.")
     if not np.isfinite(array).all():
         raise WrongForm(_NOT_A_NUMBER)
     return np.array(array, dtype=complex)
@@ -160,6 +160,13 @@ def within(tolerance: float) -> Callable[[Any, Any], bool]:
 
 def _kind(value: object) -> str:
     return "None" if value is None else f"of type {type(value).__name__}"
+
+
+def _stray(value: object) -> str:
+    """Name the first part of a result that is not a number."""
+    parts = np.asarray(value, dtype=object).flat
+    part = next((each for each in parts if not isinstance(each, Number)), value)
+    return "None in it" if part is None else f"something of type {type(part).__name__} in it"
 
 
 def _as_list(value: Any) -> list[Any]:

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from qgame_lib.checks.comparing import is_qiskit
 from qgame_lib.checks.exercise import Exercise, Function, Mistake
 from qgame_lib.checks.feedback import Feedback
 from qgame_lib.checks.showing import clipped, show
@@ -171,8 +172,11 @@ def _results(shown: Trial) -> tuple[str, str]:
     if case.expected is None:
         return f"a result for which {case.property.meaning}", _outcome(exercise, shown.outcome, 0)
     plain = shown.fault.kind in ("form", "none")
+    # A circuit in full detail is a list of gates, which is the answer.
+    discreet = is_qiskit(case.expected.result, "QuantumCircuit")
     for detail in range(plain, 3):
-        expected, yours = (_outcome(exercise, o, detail) for o in (case.expected, shown.outcome))
+        expected = _outcome(exercise, case.expected, 0 if discreet else detail)
+        yours = _outcome(exercise, shown.outcome, detail)
         if expected != yours or shown.fault.kind != "value":
             break
     return ("for example, " if case.judge else "") + expected, yours

@@ -167,3 +167,9 @@ def test_a_gate_outside_the_game_is_named():
         return circuit.inverse()
 
     assert "You use sdg" in refusal("undo_circuit", undo_circuit).likely
+
+
+@every_problem
+@pytest.mark.parametrize("answer", [None, "text", QuantumCircuit(1)], ids=["none", "text", "empty"])
+def test_feedback_never_lists_the_gates_of_a_right_circuit(exercise, answer):
+    assert "-qubit circuit:" not in feedback(exercise, lambda *_, **__: answer).expected

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from qgame_lib.checks.cases import distinct
-from qgame_lib.checks.circuits import same_effect
+from qgame_lib.checks.cases import distinct, ket
+from qgame_lib.checks.circuits import outcomes, same_effect
 from qgame_lib.checks.comparing import WrongForm, is_qiskit, same_gate, same_state
 from qgame_lib.checks.exercise import Arguments, Exercise, Function, Mistake, Property
 from qgame_lib.checks.graded import LIBRARY
@@ -97,8 +97,28 @@ def _show_matrix(circuit: Any) -> str:
     return f"{_kind(circuit)} with the matrix\n{show(Operator(circuit).data.round(9) + 0)}"
 
 
+def _show_outcomes(circuit: Any) -> str:
+    """Show the bits recorded and the state left, for each result, when every qubit starts as +.
+
+    >>> print(_show_outcomes(cure_circuit(1, {0: 1})))
+    a circuit that, from |+>,
+    records 0 and leaves P(1) = [1], with probability 0.5
+    records 1 and leaves P(1) = [1], with probability 0.5
+    """
+    qubits, plus = range(circuit.num_qubits), "+" * circuit.num_qubits
+    lines = [f"a circuit that, from |{plus}>,"]
+    for bits, rho in sorted(outcomes(circuit, ket(plus)).items()):
+        chances = rho.diagonal().real
+        ones = [chances @ (np.arange(len(chances)) >> q & 1) / chances.sum() for q in qubits]
+        lines.append(
+            f"records {bits:0{circuit.num_clbits}b} and leaves P(1) = {show(ones)}, "
+            f"with probability {show(chances.sum())}"
+        )
+    return "\n".join(lines)
+
+
 def _kind(circuit: Any) -> str:
-    # Feedback falls back on listing the gates when the two descriptions read the same.
+    # Feedback falls back on listing the student's gates when the two descriptions read the same.
     return "a circuit of other gates" if _names(circuit) - set(GATES) else "a circuit"
 
 
@@ -210,6 +230,7 @@ EXERCISES = [
         reference=cure_circuit,
         compare=same_effect,
         judge=_made_of(("measure", "if_else", *GATES), cure_circuit, same_effect),
+        show_result=_show_outcomes,
         forbidden=LIBRARY,
         read="15-noisy-device.html#a-circuit-that-decides",
         properties=[
