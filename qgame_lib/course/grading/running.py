@@ -156,10 +156,10 @@ class _Notebook:
                 elif interrupted is not None and meter.seconds - interrupted > _SECONDS_TO_OBEY:
                     fatal = attempt.stopped
         fatal = fatal or meter.sample(in_cell=False) or self._exhaustion(attempt.outputs)
-        self._clock.left -= meter.seconds - began
+        # The time that it takes to stop a cell must not come out of later cells' shares.
+        self._clock.left -= min(meter.seconds - began + _SECONDS_TO_RESTART * bool(fatal), allowed)
         if fatal:
             attempt.stopped = attempt.stopped or fatal
-            self._clock.left -= min(_SECONDS_TO_RESTART, allowed)
             self.close()
         return attempt
 

@@ -37,8 +37,9 @@ def test_waiting_for_a_busy_core_is_not_charged():
             process.communicate()
 
 
-def test_early_loops_leave_time_for_the_later_cells():
-    cells = [Cell("import time; time.sleep(60)")] * 3 + [Cell("6 * 7")]
+@pytest.mark.parametrize("prelude", ["", "signal.signal(signal.SIGINT, signal.SIG_IGN); "])
+def test_early_loops_leave_time_for_the_later_cells(prelude):
+    cells = [Cell(f"import signal, time; {prelude}time.sleep(60)")] * 3 + [Cell("6 * 7")]
     job = Job({"n": cells}, {}, Limits(cell_seconds=60, submission_seconds=3))
     with closing(LocalPool(1, confined=can_confine())) as pool:
         runs = pool.submit(job).result().notebooks["n"]
