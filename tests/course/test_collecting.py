@@ -165,6 +165,16 @@ def test_a_damaged_download_changes_nothing(small, damage):
     assert tree("..") == before
 
 
+@pytest.mark.parametrize("method", [zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA])
+def test_damage_is_named_whatever_the_compression(small, method):
+    entry = zipfile.ZipInfo("ana/a")
+    entry.compress_type = method
+    whole = download({entry: "first" * 50}).read_bytes()
+    start = whole.index(b"ana/a") + 9
+    path = write("damaged.zip", whole[:start] + b"\xff" * 4 + whole[start + 4 :])
+    assert "Download it again" in refused("collect", "ps1", path)
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="links need a privilege")
 def test_a_folder_with_a_link_is_refused(small):
     write("work/ana/a", "a").with_name("b").symlink_to(small.source("ps1"))

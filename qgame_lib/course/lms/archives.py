@@ -8,7 +8,7 @@ import unicodedata
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -24,6 +24,11 @@ MAX_DEPTH = 20
 
 _UTF8_NAME, _ENCRYPTED = 0x800, 0x1
 _NOTHING = "Nothing was collected."
+_DAMAGE = [zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeError, OSError]
+with suppress(ImportError):  # Python can be built without it
+    from lzma import LZMAError
+
+    _DAMAGE.append(LZMAError)
 
 
 @dataclass(frozen=True)
@@ -46,7 +51,9 @@ def open_download(path: Path, max_megabytes: int = MAX_MEGABYTES) -> Iterator[li
             if inner := _wrapped_download(entries, stack):
                 entries = _checked(_zip_entries(inner), path, max_megabytes)
             yield entries
-    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeError) as error:
+    except tuple(_DAMAGE) as error:
+        if isinstance(error, OSError) and error.errno:
+            raise  # the disk's fault; a damaged bzip2 stream is an OSError with no number
         raise CommandError(
             f"{path} is not a zip file that can be read to its end ({error}). Download it again, "
             f"or unpack it and name the folder. {_NOTHING}"
