@@ -226,11 +226,19 @@ def _prediction(cell: Cell, later: list[Cell]) -> Prediction:
         raise ChapterError("Mark exactly one choice as right, with `- [x]`.")
     _refuse_headings(question, *(choice.explanation for choice in choices))
 
-    shown = (tags_of(c) for c in later if c.cell_type == "code" or "predict" in tags_of(c))
-    run = next((tags for tags in shown if "remove-cell" not in tags), None)
-    if run is None or "exercise" in run or "predict" in run:
+    shown = (c for c in later if c.cell_type == "code" or "predict" in tags_of(c))
+    run = next((c for c in shown if "remove-cell" not in tags_of(c)), None)
+    if run is None or {"exercise", "predict"} & set(tags_of(run)) or _only_defines(run.source):
         raise ChapterError("Follow a question with an ordinary code cell whose output answers it.")
     return Prediction(cell, question.strip(), tuple(choices))
+
+
+def _only_defines(source: str) -> bool:
+    silent = ast.Import | ast.ImportFrom | ast.FunctionDef | ast.ClassDef
+    try:
+        return all(isinstance(statement, silent) for statement in ast.parse(source).body)
+    except SyntaxError:  # one of IPython's commands
+        return False
 
 
 def _refuse_headings(*texts: str) -> None:

@@ -46,6 +46,7 @@ def test_the_page_runs_only_earlier_shared_cells_and_exercises_that_it_can(tmp_p
         (exercise() + exercise(), "repeats"),
         ([text(QUESTION, "predict")], "ordinary code cell"),
         ([text(QUESTION, "predict"), code("1", "remove-cell")], "ordinary code cell"),
+        ([text(QUESTION, "predict"), code("import math"), code("1")], "whose output answers"),
         ([text(QUESTION.replace("[x]", "[ ]"), "predict"), code("1")], "exactly one"),
         ([text(QUESTION.replace("  Only", "Only"), "predict"), code("1")], "indented"),
         ([text("Why?", "predict"), code("1")], "two or more choices"),
