@@ -6,10 +6,10 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import click
 
-from qgame_lib.cli.counting import counted
 from qgame_lib.course.lms.archives import MAX_MEGABYTES
 from qgame_lib.course.lms.sheets import Sheet, read_sheet
 from qgame_lib.course.names import printable
+from qgame_lib.wording import counted
 
 if TYPE_CHECKING:
     from qgame_lib.course.collecting import Collection

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from qgame_lib.cli.counting import counted
+from qgame_lib.wording import counted
 
 # The module of each command, in the order of a course's life.
 _HOMES = {

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 import click
 
 from qgame_lib.cli.collect import SHEET, encoding_option, open_sheet
-from qgame_lib.cli.counting import counted
 from qgame_lib.cli.course import book_url_option
 from qgame_lib.course.names import printable
 from qgame_lib.errors import CommandError
 from qgame_lib.files import write_atomically
+from qgame_lib.wording import counted
 
 if TYPE_CHECKING:
     from qgame_lib.course.filling import Filled
