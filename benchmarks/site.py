@@ -1,4 +1,4 @@
-"""The built book's three targets: runtime size, time to the first move, and click to paint.
+"""The built book's runtime size, and the time to a first move, a repaint and a computer's reply.
 
 Run as `python -m benchmarks.site`. QGAME_SITE names a site that is already built.
 """
@@ -46,11 +46,11 @@ def bare_start(browser, address):
 
 
 def book_start(browser, address):
-    """Return the milliseconds to the first move, and from click to paint for each later move."""
+    """Return the milliseconds to the first move, for each later click, and for each reply."""
     with fresh_page(browser) as page:
         page.add_init_script(path=SCRIPTS / "clicks.js")
         page.goto(f"{address}book/index.html")
-        return page.evaluate("firstMove"), page.evaluate("timeClicks()")
+        return [page.evaluate(step) for step in ("firstMove", "timeClicks()", "timeReplies()")]
 
 
 def main():
@@ -58,15 +58,16 @@ def main():
     scripts = [path.read_bytes() for path in site.glob("_static/qgame/runtime/*")]
     size = sum(len(gzip.compress(script, 6)) for script in scripts)
 
-    bare, first, clicks = [], [], []
+    bare, first, clicks, replies = [], [], [], []
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         write_bare_page(Path(folder))
         with hosted(folder) as plain, hosted(site) as book, launch(playwright) as browser:
             for _ in range(STARTS):
                 bare.append(bare_start(browser, plain))
-                first_move, later_moves = book_start(browser, book)
+                first_move, later_moves, computer_moves = book_start(browser, book)
                 first.append(first_move)
                 clicks += later_moves
+                replies += computer_moves
 
     ratio = median(ours / theirs for ours, theirs in zip(first, bare, strict=True))
     print(f"Runtime, gzipped   {size / 1e6:.2f} MB (target 10)")
@@ -77,6 +78,11 @@ def main():
     print(
         f"Click to paint     {median(clicks) / FRAME:.2f} frames at 60 Hz (target 2): "
         f"{median(clicks):.1f} ms, median of {len(clicks)}"
+    )
+    print(
+        f"Hard's reply       {median(replies) / median(bare):.2f}× a bare start: "
+        f"{median(replies) / 1000:.2f} s, median of {len(replies)}, "
+        f"and {max(replies) / 1000:.2f} s at worst"
     )
 
 
