@@ -36,6 +36,8 @@ CONNECT_SECONDS = 10.0
 ANSWER_SECONDS = 30.0
 RETRY_SECONDS = 1.0
 
+_TOO_LARGE = f"The host's message is too large: the limit is {MAX_FROM_HOST:,} characters."
+
 
 class Unreachable(NetworkError):
     """No host answered, which may be mended by trying again."""
@@ -126,10 +128,11 @@ class Guest(Seat):
             while True:
                 self._take(connection.recv())
         except ConnectionClosed as closed:
-            _require_small(closed)
+            if _was_too_large(closed):
+                self._end(f"{_TOO_LARGE} Your copy of the game is intact.")
         except GameError as error:
             self._end(f"The host sent something wrong. {error} Your copy of the game is intact.")
-        finally:
+        finally:  # last, so that a move which is waiting wakes to find the reason
             self._connection = None
             self._announce()
 
@@ -185,7 +188,8 @@ def _call(address: str, code: str) -> Iterator[tuple[ClientConnection, QonnectFo
             connection.send(encode(Hello(code)))
             text = connection.recv(ANSWER_SECONDS)
         except (OSError, EOFError, ValueError, WebSocketException) as error:
-            _require_small(error)
+            if _was_too_large(error):
+                raise NetworkError(_TOO_LARGE) from None
             raise Unreachable(
                 f"No game answered at {address} ({printable(str(error)) or 'timed out'}). Check "
                 "the address, that the host is running, and that its firewall lets you in."
@@ -204,9 +208,6 @@ def _welcomed(text: str | bytes) -> tuple[QonnectFour, int]:
     raise NetworkError(f"The host refused: {printable(answer.reason)}")
 
 
-def _require_small(error: Exception) -> None:
+def _was_too_large(error: Exception) -> bool:
     sent = error.sent if isinstance(error, ConnectionClosed) else None
-    if sent is not None and sent.code == CloseCode.MESSAGE_TOO_BIG:
-        raise NetworkError(
-            f"The host's message is too large: the limit is {MAX_FROM_HOST:,} characters."
-        )
+    return sent is not None and sent.code == CloseCode.MESSAGE_TOO_BIG
