@@ -14,8 +14,9 @@ import ast
 import time
 from dataclasses import dataclass, field
 
+from benchmarks.mutation.generators import CORE
 from benchmarks.mutation.operators import Clock, Endless, guarded, mutants
-from benchmarks.mutation.pool import CORE, pool
+from benchmarks.mutation.pool import pool
 from benchmarks.mutation.solutions import Solution, notebooks, solutions_in
 from qgame_lib.checks import catalogue
 from qgame_lib.checks.comparing import same_value
@@ -157,7 +158,9 @@ def main() -> int:
     print(f"On the core three: {_share(core_wrong - core_missed, core_wrong)}")
     print(f"Leaving out those that crash: {_share(caught - crashing, wrong - crashing)}")
     print(f"Counting different but right ones as missed: {_share(caught, wrong + allowed)}")
-    print(f"Mutants that behave like the solution: {sum(s.same for s in scores)}")
+    print(f"Mutants that behave like the solution: {sum(s.same for s in scores if s.inputs)}")
+    if unmeasured := [s.name for s in scores if not s.inputs]:
+        print(f"Not measured, for want of an input that the check lacks: {', '.join(unmeasured)}")
     return int(caught < TARGET * wrong or core_missed > 0)
 
 

@@ -1,8 +1,8 @@
 """Many inputs for an exercise, none of which its check uses.
 
-The core three have generators of their own here, which share nothing with their checks. For the
-rest, cases drawn with other seeds are varied: an argument is redrawn, edited or taken from another
-case. A variation is kept if it obeys the simple rules that every drawn case obeys.
+A few exercises have generators of their own, which share nothing with their checks. For the rest,
+cases drawn with other seeds are varied: an argument is redrawn, edited or taken from another case.
+A variation is kept if it obeys the simple rules that every drawn case obeys.
 """
 
 from collections.abc import Iterator
@@ -13,19 +13,21 @@ from typing import Any
 
 import numpy as np
 
+from benchmarks.mutation.generators import CORE, OTHERS
 from qgame_lib.checks.cases import random_density_matrix, random_state, random_unitary
 from qgame_lib.checks.exercise import Arguments, Exercise
 from qgame_lib.checks.trying import Case, draw
 from qgame_lib.checks.watching import fingerprint
 
-SEEDS, VARIATIONS, CORE_SIZE = 15, 600, 1500
+SEEDS, VARIATIONS, CORE_SIZE, OTHER_SIZE = 15, 600, 1500, 100
 
 
 def pool(exercise: Exercise) -> list[Case]:
     """Return the cases, in random order."""
     rng = np.random.default_rng(2024)
-    if make := CORE.get(exercise.name):
-        return [Case(exercise, exercise.properties[0], 0, make(rng)) for _ in range(CORE_SIZE)]
+    if make := (CORE | OTHERS).get(exercise.name):
+        size = CORE_SIZE if exercise.name in CORE else OTHER_SIZE
+        return [Case(exercise, exercise.properties[0], 0, make(rng)) for _ in range(size)]
     own, *others = (
         [case for each in exercise.properties for case in draw(exercise, each, seed)]
         for seed in [0, *range(1000, 1000 + SEEDS)]
@@ -152,36 +154,3 @@ def _facts(arguments: Arguments) -> Iterator[tuple[Any, ...]]:
     for i, j in permutations(indices, 2):
         if not set(indices[i]) & set(indices[j]):
             yield i, j, "apart"
-
-
-def _board(rng: np.random.Generator) -> Arguments:
-    red, rows = rng.choice([0.1, 0.5, 0.5, 0.9]), rng.integers(1, 11)
-    heights = rng.integers(rows + 1, size=rng.integers(11))
-    stacks = [(rng.random(height) < red).astype(int).tolist() for height in heights]
-    return (stacks,) if rng.random() < 0.3 else (stacks, int(rng.integers(1, 8)))
-
-
-def _measurement(rng: np.random.Generator) -> Arguments:
-    """Measure a state that has a few large amplitudes, and a few near the limit for definite."""
-    qubits = int(rng.integers(1, 7))
-    before = np.zeros(2**qubits, complex)
-    before[rng.integers(len(before), size=2)] = 10 ** rng.uniform(-6, -3, size=2) * rng.integers(2)
-    before[rng.integers(len(before), size=rng.integers(1, 5))] = 1
-    before *= rng.normal(size=len(before)) + 1j * rng.normal(size=len(before))
-    before /= np.linalg.norm(before)
-    measured, seen = int(rng.integers(qubits)), rng.choice(len(before), p=abs(before) ** 2)
-    after = before * ((np.arange(len(before)) ^ seen) >> measured & 1 == 0)
-    return before, after / np.linalg.norm(after), measured
-
-
-def _swap(rng: np.random.Generator) -> Arguments:
-    qubits = int(rng.integers(2, 6))
-    size = (2**qubits, rng.integers(1, 4))
-    parts = rng.normal(size=size) + 1j * rng.normal(size=size) * rng.integers(2)
-    rho = parts @ parts.conj().T / np.linalg.norm(parts) ** 2
-    a, b = rng.permutation(qubits)[:2].tolist()
-    p = float(rng.choice([0, 1, *rng.random(4)]))
-    return rho if rho.imag.any() else rho.real, a, b, p
-
-
-CORE = {"winners": _board, "collapsed_qubits": _measurement, "kraus_swap": _swap}

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from benchmarks.mutants import score
-from benchmarks.mutation.pool import CORE
+from benchmarks.mutation.generators import CORE
 from benchmarks.mutation.solutions import Solution, notebooks, solutions_in
 from qgame_lib import Exercise, Property
 from qgame_lib.checks import catalogue

@@ -230,7 +230,9 @@ EXERCISES = [
             Property(
                 "definite",
                 "a qubit that is certain, to within 1e-9, has a colour",
-                _columns(ket("01"), ket("110"), normalised([1, 0, 0, 1e-6])),
+                _columns(
+                    ket("01"), ket("110"), normalised([1, 0, 0, 1e-6]), normalised([1e-6, 0, 0, 1])
+                ),
             ),
             Property(
                 "pure",

@@ -174,7 +174,11 @@ EXERCISES = [
         read=f"{PAGE}#the-game-is-a-circuit",
         properties=[
             Property("gates", "the gates come in order", [["h 2"], ["t 6", "h 6", "ccx 6 0 3"]]),
-            Property("bits", "measurement k goes to bit k", [["h 4", "measure 4"], GAME]),
+            Property(
+                "bits",
+                "measurement k goes to bit k",
+                [["h 4", "measure 4"], ["measure 0", "measure 4", "x 0"], GAME],
+            ),
         ],
         mistakes=[
             Mistake(

@@ -293,11 +293,14 @@ EXERCISES = [
             Property(
                 "timing",
                 "the number is checked, and then the turn",
-                lambda _: [
-                    (game_after(LOG[:2]), player, _request(number, move))
-                    for move in ("x 1", "x 9")
-                    for player, number in [(0, 0), (0, 3), (1, 2), (1, 1)]
-                ],
+                lambda _: (
+                    [
+                        (game_after(LOG[:2]), player, _request(number, move))
+                        for move in ("x 1", "x 9")
+                        for player, number in [(0, 0), (0, 3), (1, 2), (1, 1)]
+                    ]
+                    + [(game_after(LOG[:1]), 0, _request(1, "x 1"))]
+                ),
             ),
             Property(
                 "illegal",
