@@ -14,6 +14,8 @@ from qgame_lib.content import content_root
 from qgame_lib.errors import CommandError
 from qgame_lib.files import write_atomically
 
+_FIRST_PAGE = "book/index.ipynb"
+
 
 @click.command("lab", context_settings={"ignore_unknown_options": True})
 @click.argument("arguments", nargs=-1, type=click.UNPROCESSED, metavar="[DIR] [JUPYTER OPTIONS]")
@@ -37,7 +39,11 @@ def command(arguments: tuple[str, ...], no_open: bool) -> None:
     if len(new) < len(files):
         click.echo("What was there already is untouched.")
     if not no_open:
-        _run_jupyterlab(folder.resolve(), arguments[1:] if named else arguments)
+        options = arguments[1:] if named else arguments
+        # On later visits JupyterLab brings back the notebooks that were open.
+        if _FIRST_PAGE in new and not any("default_url" in option for option in options):
+            options = (f"--LabApp.default_url=/lab/tree/{_FIRST_PAGE}", *options)
+        _run_jupyterlab(folder.resolve(), options)
 
 
 def _notebooks() -> dict[str, bytes]:

@@ -94,7 +94,8 @@ def test_lab_starts_jupyterlab_where_questions_and_hints_unfold(browser, environ
     arguments = ["lab", str(tmp_path / "work"), *options]
     with running(arguments, environment, r"http://127\.0\.0\.1:[1-9]\d*/lab\S+") as (address, _):
         page = browser.new_page(viewport={"width": 1200, "height": 6000})
-        page.goto(address.replace("/lab", "/lab/tree/book/06-collapse.ipynb"), timeout=PATIENCE)
+        assert "/lab/tree/book/index.ipynb" in address
+        page.goto(address.replace("index.ipynb", "06-collapse.ipynb"), timeout=PATIENCE)
         choice = page.locator(".jp-MarkdownOutput details", has_text="Not quite.").first
         expect(choice).to_be_visible()
         expect(choice.get_by_text("Not quite.")).to_be_hidden()
