@@ -43,6 +43,12 @@ def stage(reader):
     return reader.page.locator(f"qgame-play[data-code*={NAME}]").last
 
 
+def test_a_name_in_the_likely_cause_is_set_as_code(box):
+    every_definite = "[i for i, p in enumerate(after) if p in (0, 1)]"
+    assert box.run(f"def {NAME}(before, after):\n    return {every_definite}", "Check") == "failed"
+    expect(box.verdict.locator('[data-label="Likely"] code')).to_have_text("before")
+
+
 def test_a_wrong_answer_is_explained_and_a_right_one_is_counted(reader, box):
     assert box.run(f"def {NAME}(before, after):\n    return ['<b>']", "Check") == "failed"
     expect(box.verdict).to_contain_text("cases pass.")

@@ -115,11 +115,17 @@ function feedbackNodes(feedback) {
     const text = feedback[label.toLowerCase()];
     if (!text) continue;
     const isLink = label === "Read" && /^[\w-]+\.html(#[\w-]+)?$/.test(text);
-    const content = isLink ? element("a", { href: text }, headingOf(text)) : text;
-    list.append(element("dt", {}, label), element("dd", { "data-label": label }, content));
+    const words = label === "Likely" || label === "Property" ? withCode(text) : [text];
+    const content = isLink ? [element("a", { href: text }, headingOf(text))] : words;
+    list.append(element("dt", {}, label), element("dd", { "data-label": label }, ...content));
   }
   const headline = `✗ ${feedback.name}: ${feedback.passed} of ${feedback.total} cases pass.`;
   return [element("p", {}, headline), list];
+}
+
+/** Set what stands between backticks as code. */
+function withCode(text) {
+  return text.split(/`([^`]+)`/).map((part, i) => (i % 2 ? element("code", {}, part) : part));
 }
 
 function headingOf(address) {
