@@ -118,7 +118,10 @@ def _likeliest(game: QonnectFour, possible: int) -> Figure:
 def _bloch(game: QonnectFour) -> Figure:
     vectors = bloch_vectors(game.amplitudes())
     rows = -(-len(vectors) // 4)
-    drawn = pyplot.figure(figsize=(11, 3.3 * rows + 0.4), layout="constrained")
+    # A constrained layout measures Qiskit's arrows before they exist, which older versions refuse.
+    height = 3.3 * rows + 0.4
+    drawn = pyplot.figure(figsize=(11, height))
+    drawn.subplots_adjust(0.02, 0.5 / height, 0.98, 1 - 0.8 / height, wspace=0.1, hspace=0.45)
     for column, vector in enumerate(vectors):
         axes = drawn.add_subplot(rows, 4, column + 1, projection="3d")
         plot_bloch_vector(vector.round(9), ax=axes, font_size=11)
