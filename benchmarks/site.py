@@ -45,12 +45,12 @@ def bare_start(browser, address):
         return page.evaluate("started")
 
 
-def book_start(browser, address):
-    """Return the milliseconds to the first move, for each later click, and for each reply."""
+def book_start(browser, address, then):
+    """Return the milliseconds to the first move, and the times that the script `then` takes."""
     with fresh_page(browser) as page:
         page.add_init_script(path=SCRIPTS / "clicks.js")
         page.goto(f"{address}book/index.html")
-        return [page.evaluate(step) for step in ("firstMove", "timeClicks()", "timeReplies()")]
+        return page.evaluate("firstMove"), page.evaluate(then)
 
 
 def main():
@@ -64,10 +64,10 @@ def main():
         with hosted(folder) as plain, hosted(site) as book, launch(playwright) as browser:
             for _ in range(STARTS):
                 bare.append(bare_start(browser, plain))
-                first_move, later_moves, computer_moves = book_start(browser, book)
+                first_move, later_moves = book_start(browser, book, "timeClicks()")
                 first.append(first_move)
                 clicks += later_moves
-                replies += computer_moves
+                replies += book_start(browser, book, "timeReplies()")[1]
 
     ratio = median(ours / theirs for ours, theirs in zip(first, bare, strict=True))
     print(f"Runtime, gzipped   {size / 1e6:.2f} MB (target 10)")
