@@ -54,15 +54,16 @@ def install(extras: str = "") -> None:
 
 
 def get_browser() -> None:
-    """Make sure that the tests have a Chromium: the machine's, Playwright's, or Debian's."""
+    """Make sure that the tests have a Chromium: the machine's, Debian's, or Playwright's."""
     if run("tests.chromium") == 0:
-        return
-    if run("playwright", "install", "chromium") == 0 and run("tests.chromium") == 0:
         return
     if shutil.which("apt-get") and os.geteuid() == 0:
         subprocess.call(["apt-get", "update", "-qq"])
-        if subprocess.call(["apt-get", "install", "-qqy", "chromium"]) == 0:
+        subprocess.call(["apt-get", "install", "-qqy", "chromium"])
+        if run("tests.chromium") == 0:
             return
+    if run("playwright", "install", "chromium") == 0 and run("tests.chromium") == 0:
+        return
     sys.exit("The tests need a browser. Install Chromium, or put its path in QGAME_BROWSER.")
 
 
