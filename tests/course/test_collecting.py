@@ -83,7 +83,7 @@ class UnmarkedName(zipfile.ZipInfo):
     """An entry whose name is in `encoding`, with no flag to say so."""
 
     def _encodeFilenameFlags(self):
-        return self.filename.encode(self.encoding), self.flag_bits
+        return self.filename.encode(self.encoding), self.flag_bits & ~0x800
 
 
 @pytest.mark.parametrize(

@@ -223,7 +223,7 @@ EXERCISES = [
                 "You add amplitudes and then square. Different outcomes add as probabilities.",
             ),
             Mistake(
-                _testing(lambda half: np.linalg.norm(half @ half.conj().T) ** 2 > 1 - 1e-9),
+                _testing(lambda half: float(np.linalg.norm(half @ half.conj().T)) ** 2 > 1 - 1e-9),
                 "You test whether a qubit is pure. |+> is pure, yet its result is not definite.",
             ),
             Mistake(

@@ -114,7 +114,7 @@ EXERCISES = [
                 "You apply the operators one after another. Apply each to `rho`, and add.",
             ),
             Mistake(
-                lambda kraus, rho: channels.evolve(rho, np.sum(kraus, axis=0)),
+                lambda kraus, rho: channels.evolve(rho, reduce(np.add, kraus)),
                 "You add the operators first, which lets the events interfere. Add the results.",
             ),
         ],
