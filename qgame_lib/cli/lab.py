@@ -13,6 +13,7 @@ import click
 from qgame_lib.content import content_root
 from qgame_lib.errors import CommandError
 from qgame_lib.files import write_atomically
+from qgame_lib.wording import counted
 
 _FIRST_PAGE = "book/index.ipynb"
 
@@ -35,7 +36,7 @@ def command(arguments: tuple[str, ...], no_open: bool) -> None:
     new = [name for name in files if not os.path.lexists(folder / name)]
     for name in new:
         write_atomically(folder / name, files[name])
-    click.echo(f"Copied {len(new)} file{'' if len(new) == 1 else 's'} to {folder}.")
+    click.echo(f"Copied {counted(len(new), 'file')} to {folder}.")
     if len(new) < len(files):
         click.echo("What was there already is untouched.")
     if not no_open:
