@@ -6,6 +6,7 @@ python -m benchmarks.advisor [GAMES]
 import random
 import sys
 import time
+from collections.abc import Callable
 
 from qgame_lib import Quandemic, advise, scenario
 from qgame_lib.quandemic.advisor import follow
@@ -13,13 +14,13 @@ from qgame_lib.quandemic.grid import Grid
 from qgame_lib.quandemic.scenarios import SCENARIOS
 
 
-def advised(city, _):
+def advised(city: Quandemic, _: random.Random) -> bool:
     while city.result is None:
         follow(city, advise(city))
     return city.result.won
 
 
-def at_random(city, rng):
+def at_random(city: Quandemic, rng: random.Random) -> bool:
     """Use every turn, with up to two swaps, up to two hospitals and a test, all at random."""
     grid = Grid(city.settings.rows, city.settings.columns)
     pairs = [(a, b) for a in range(grid.size) for b in grid.neighbours(a) if a < b]
@@ -30,12 +31,12 @@ def at_random(city, rng):
     return city.final_test().won
 
 
-def win_rate(player, name, games):
+def win_rate(player: Callable[[Quandemic, random.Random], bool], name: str, games: int) -> float:
     wins = (player(scenario(name, seed=seed), random.Random(seed)) for seed in range(games))
     return sum(wins) / games
 
 
-def slowest_advice(side, mode):
+def slowest_advice(side: int, mode: str) -> tuple[float, float]:
     """Return the most CPU time that advice took in a short game, and the time of one belief."""
     city = Quandemic(side, side, level=side * side * 3 // 10, mode=mode, seed=0, max_turns=5)
     slowest = 0.0
@@ -50,7 +51,7 @@ def slowest_advice(side, mode):
     return slowest, (time.process_time() - began) / 50
 
 
-def main(games=500):
+def main(games: int = 500) -> None:
     print(f"{'Scenario':<15}{'Advisor':>8}{'Random':>8}   over {games} games each")
     for name in SCENARIOS:
         rates = (win_rate(player, name, games) for player in (advised, at_random))

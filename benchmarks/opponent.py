@@ -6,26 +6,28 @@ python -m benchmarks.opponent [GAMES [FIRST_SEED]]
 import sys
 import time
 from collections import Counter
+from collections.abc import Callable, Iterator
 from functools import partial
 from statistics import mean
 
 from qgame_lib import Move, QonnectFour, best_move
 from qgame_lib.qonnect import rules
-from qgame_lib.qonnect.lines import all_lines
+from qgame_lib.qonnect.lines import Stacks, all_lines
+from qgame_lib.qonnect.position import Position
 from qgame_lib.quantum.measurement import possible_outcomes
 
 GATE_LIMIT = 3
 EVEN = 0.5 - 1e-9
 
 
-def ways(position, column):
+def ways(position: Position, column: int) -> Iterator[tuple[float, Position]]:
     """Yield the chance of each outcome of a measurement, and the position that it leaves."""
     red = position.odds[column]
     for outcome in possible_outcomes(red):
         yield red if outcome else 1 - red, rules.after_measurement(position, column, outcome)[0]
 
 
-def win_chances(position, colour):
+def win_chances(position: Position, colour: int) -> dict[int, float]:
     """Return, for each open column, the chance that measuring it wins for `colour`."""
     return {
         column: sum(
@@ -35,16 +37,16 @@ def win_chances(position, colour):
     }
 
 
-def by_odds(position, column):
+def by_odds(position: Position, column: int) -> tuple[float, int]:
     """The best column is the likeliest to give my colour, and then the most central."""
     mine = abs(1 - position.turn - position.odds[column])
     return round(mine, 9), -abs(2 * column + 1 - len(position.stacks))
 
 
-def by_lines(position, column):
+def by_lines(position: Position, column: int) -> float:
     """The best column is the one expected to do most for my lines and least for theirs."""
 
-    def lead(stacks):
+    def lead(stacks: Stacks) -> int:
         coins = {(c, r): coin for c, stack in enumerate(stacks) for r, coin in enumerate(stack)}
         held = ([coins[cell] for cell in line if cell in coins] for line in all_lines(len(stacks)))
         open_lines = (line for line in held if len(set(line)) == 1)
@@ -53,7 +55,7 @@ def by_lines(position, column):
     return round(sum(chance * lead(end.stacks) for chance, end in ways(position, column)), 6)
 
 
-def baseline(game, merit):
+def baseline(game: QonnectFour, merit: Callable[[Position, int], object]) -> Move:
     """Win when it can, block with X, and otherwise measure the column of most `merit`."""
     position, me = game._position, game.turn
     wins, threats = win_chances(position, me), win_chances(position, 1 - me)
@@ -61,7 +63,7 @@ def baseline(game, merit):
         return Move("measure", (max(wins, key=wins.get),))
     if any(threats.values()) and rules.gates_left(position, game.settings.gate_limit) != 0:
 
-        def danger(flip):
+        def danger(flip: Move) -> float:
             return max(win_chances(rules.after_gate(position, flip), 1 - me).values())
 
         block = min((Move("x", (column,)) for column in position.open_columns), key=danger)
@@ -83,7 +85,9 @@ MATCHES = [
 ]
 
 
-def match(first, second, seeds, columns=7):
+def match(
+    first: str, second: str, seeds: range, columns: int = 7
+) -> tuple[Counter[str], list[float]]:
     """Return the first player's wins, draws and losses, and the CPU time of each of its moves.
 
     Yellow starts, and the first player is yellow in every other game.
@@ -101,7 +105,7 @@ def match(first, second, seeds, columns=7):
     return tally, times
 
 
-def engine_move_time():
+def engine_move_time() -> float:
     """Return the CPU time that the engine takes to preview a measurement, as a yardstick."""
     game, began = QonnectFour(seed=0), time.process_time()
     for _ in range(500):
@@ -109,7 +113,7 @@ def engine_move_time():
     return (time.process_time() - began) / 500
 
 
-def report(first, second, seeds, columns=7):
+def report(first: str, second: str, seeds: range, columns: int = 7) -> None:
     tally, times = match(first, second, seeds, columns)
     score = (tally["won"] + tally["drawn"] / 2) / len(seeds)
     print(
@@ -120,7 +124,7 @@ def report(first, second, seeds, columns=7):
     )
 
 
-def main(games=200, first_seed=0):
+def main(games: int = 200, first_seed: int = 0) -> None:
     for first, second in MATCHES:
         report(first, second, range(first_seed, first_seed + games))
     for columns in (4, 16):

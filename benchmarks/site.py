@@ -10,7 +10,7 @@ import tempfile
 from pathlib import Path
 from statistics import median
 
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import Browser, Page, sync_playwright
 
 from qgame_lib.content import content_root
 from qgame_lib.site.building import built_book
@@ -23,7 +23,7 @@ FRAME = 1000 / 60
 SCRIPTS = Path(__file__).with_name("site_pages")
 
 
-def write_bare_page(folder):
+def write_bare_page(folder: Path) -> None:
     """Lay out Pyodide and NumPy as their makers ship them, with a page that only starts them."""
     pyodide, numpy = pinned("python")
     for name, content in pyodide.files().items():
@@ -33,19 +33,19 @@ def write_bare_page(folder):
     shutil.copy(SCRIPTS / "bare.html", folder)
 
 
-def fresh_page(browser):
+def fresh_page(browser: Browser) -> Page:
     page = browser.new_page(viewport={"width": 1280, "height": 900})
     page.set_default_timeout(300_000)
     return page
 
 
-def bare_start(browser, address):
+def bare_start(browser: Browser, address: str) -> float:
     with fresh_page(browser) as page:
         page.goto(f"{address}bare.html")
         return page.evaluate("started")
 
 
-def book_start(browser, address, then):
+def book_start(browser: Browser, address: str, then: str) -> tuple[float, list[float]]:
     """Return the milliseconds to the first move, and the times that the script `then` takes."""
     with fresh_page(browser) as page:
         page.add_init_script(path=SCRIPTS / "clicks.js")
@@ -53,7 +53,7 @@ def book_start(browser, address, then):
         return page.evaluate("firstMove"), page.evaluate(then)
 
 
-def main():
+def main() -> None:
     site = Path(os.environ.get("QGAME_SITE") or built_book(content_root()))
     scripts = [path.read_bytes() for path in site.glob("_static/qgame/runtime/*")]
     size = sum(len(gzip.compress(script, 6)) for script in scripts)
