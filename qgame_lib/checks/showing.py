@@ -74,6 +74,13 @@ def show_ket(state: Any) -> str:
     return " + ".join(terms[:8]).replace("+ -", "- ") + more or "all amplitudes 0"
 
 
+def show_matrix(circuit: Any, kind: str = "a circuit") -> str:
+    """Show what a circuit does, since a right circuit's gates would give the answer away."""
+    from qiskit.quantum_info import Operator
+
+    return f"{kind} with the matrix\n{show(Operator(circuit).data.round(9) + 0)}"
+
+
 def show_stacks(stacks: Sequence[Sequence[int]]) -> str:
     """Draw a board, top row first, with a dot for each empty place.
 

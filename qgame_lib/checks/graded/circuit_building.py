@@ -9,7 +9,7 @@ from qgame_lib.checks.circuits import outcomes, same_effect
 from qgame_lib.checks.comparing import WrongForm, is_qiskit, same_gate, same_state
 from qgame_lib.checks.exercise import Arguments, Exercise, Function, Mistake, Property
 from qgame_lib.checks.graded import LIBRARY
-from qgame_lib.checks.showing import show, show_ket
+from qgame_lib.checks.showing import show, show_ket, show_matrix
 
 GATES = ("h", "x", "y", "z", "s", "t", "cx", "ccx")
 
@@ -89,12 +89,6 @@ def _show_state(circuit: Any) -> str:
     from qiskit.quantum_info import Statevector
 
     return f"{_kind(circuit)} that prepares {show_ket(Statevector(circuit).data)}"
-
-
-def _show_matrix(circuit: Any) -> str:
-    from qiskit.quantum_info import Operator
-
-    return f"{_kind(circuit)} with the matrix\n{show(Operator(circuit).data.round(9) + 0)}"
 
 
 def _show_outcomes(circuit: Any) -> str:
@@ -191,7 +185,7 @@ EXERCISES = [
         judge=_made_of(GATES, undo_circuit, same_gate),
         forbidden=LIBRARY,
         read="05-columns-are-qubits.html#the-game-is-a-circuit",
-        show_result=_show_matrix,
+        show_result=lambda circuit: show_matrix(circuit, _kind(circuit)),
         properties=[
             Property(
                 "order",

@@ -7,7 +7,7 @@ import numpy as np
 from qgame_lib.checks.cases import Complex, ket, normalised, random_state, random_unitary
 from qgame_lib.checks.comparing import WrongForm, is_qiskit, same_gate, same_state
 from qgame_lib.checks.exercise import Arguments, Exercise, Mistake, Property
-from qgame_lib.checks.showing import show
+from qgame_lib.checks.showing import show_matrix
 from qgame_lib.quantum.gates import GATES
 
 _COIN = np.array([0.6, 0.8])
@@ -48,13 +48,6 @@ def _circuit(names: str) -> Any:
     for name in names:
         getattr(circuit, name)(0)
     return circuit
-
-
-def _show_matrix(circuit: Any) -> str:
-    """Show what a circuit does, since the reference's gates would give the answer away."""
-    from qiskit.quantum_info import Operator
-
-    return f"a circuit with the matrix\n{show(Operator(circuit).data.round(9) + 0)}"
 
 
 def _flips_partly(circuit: Any, quarters: int) -> bool | str:
@@ -268,7 +261,7 @@ EXERCISES = [
         reference=partial_flip,
         compare=same_gate,
         judge=_flips_partly,
-        show_result=_show_matrix,
+        show_result=show_matrix,
         read="02-gates.html#gates-in-qiskit",
         properties=[
             Property("whole", "4 quarters make X, and 0 or 8 do nothing", [4, 0, 8]),
